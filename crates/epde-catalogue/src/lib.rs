@@ -1,0 +1,1 @@
+//! Test problems with known equations, and their generators.

@@ -1,0 +1,1 @@
+//! Tokens, terms and equations, and the evolutionary search over them.

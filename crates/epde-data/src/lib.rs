@@ -1,0 +1,1 @@
+//! Datasets of sampled fields, and the file readers.

@@ -1,0 +1,1 @@
+//! The weak form, whitened fits, model selection and the verdict.

@@ -1,0 +1,1 @@
+//! Gram products, Cholesky solves and least squares.

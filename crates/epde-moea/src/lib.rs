@@ -1,0 +1,1 @@
+//! MOEA/DD, a many-objective evolutionary optimizer.

@@ -1,0 +1,1 @@
+//! Solving equations, and fitting their solutions to data.

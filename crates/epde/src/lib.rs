@@ -1,0 +1,1 @@
+//! Find the differential equations behind data.

@@ -1,0 +1,1 @@
+//! Sparse regression: STLSQ, SR3, SSR, EvidenceGreedy and LASSO.
