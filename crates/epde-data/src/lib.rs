@@ -1,1 +1,31 @@
 //! Datasets of sampled fields, and the file readers.
+//!
+//! A [`Dataset`] is one or more runs of the same variables over the same axes. A run is a grid or
+//! a cloud of scattered points, and NaN marks a missing sample. The feature `files` adds the
+//! module `files`, which reads datasets from disk.
+//!
+//! ```
+//! use epde_data::{Axis, Dataset};
+//!
+//! let t: Vec<f64> = (0..100).map(|i| 0.1 * f64::from(i)).collect();
+//! let u = t.iter().map(|t| t.sin()).collect();
+//! let data = Dataset::series(t, [("u", u)])?;
+//! assert_eq!(data.axes(), [Axis::T]);
+//! # Ok::<(), epde_data::DataError>(())
+//! ```
+
+mod axis;
+mod dataset;
+mod error;
+mod grid;
+mod noise;
+mod run;
+mod variable;
+
+pub use axis::Axis;
+pub use dataset::{Dataset, MAX_VALUES, MAX_VARIABLES, MIN_SAMPLES};
+pub use error::DataError;
+pub use grid::Grid;
+pub use noise::NoiseKind;
+pub use run::{GridRun, Run, ScatteredRun};
+pub use variable::{RESERVED_NAMES, Role, Variable};
