@@ -1,0 +1,226 @@
+//! Expressions: their one evaluator, and their exact partial derivatives.
+
+use epde_diff::Orders;
+
+use crate::{Function, Value};
+
+/// A float that can be compared and hashed, so that expressions can be.
+pub type Real = ordered_float::OrderedFloat<f64>;
+
+/// A variable or one of its derivatives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Jet {
+    /// The position in [`Symbols::variables`](crate::Symbols::variables).
+    pub variable: usize,
+    /// How often it is differentiated along each axis.
+    pub orders: Orders,
+}
+
+impl Jet {
+    /// The variable itself.
+    pub fn of(variable: usize) -> Self {
+        Self { variable, orders: Orders::NONE }
+    }
+
+    /// A derivative along one axis.
+    pub fn along(variable: usize, axis: usize, order: u8) -> Self {
+        Self { variable, orders: Orders::along(axis, order) }
+    }
+
+    /// Whether any order is above zero.
+    pub fn is_derivative(self) -> bool {
+        self.orders != Orders::NONE
+    }
+}
+
+/// What an expression depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Leaf {
+    /// The coordinate along the axis at this position.
+    Coordinate(usize),
+    /// A variable or a derivative.
+    Jet(Jet),
+    /// The free constant with this index.
+    Slot(usize),
+}
+
+/// A mathematical expression. Build it with [`sum`](Self::sum), [`product`](Self::product),
+/// [`pow`](Self::pow) and [`call`](Self::call), which fold constants.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Expr {
+    /// A fixed number.
+    Number(Real),
+    /// A coordinate, a variable, a derivative or a free constant.
+    Leaf(Leaf),
+    /// A sum of two or more parts.
+    Sum(Vec<Expr>),
+    /// A product of two or more parts.
+    Product(Vec<Expr>),
+    /// A base and its exponent.
+    Power(Box<Expr>, Real),
+    /// A function and its argument.
+    Call(Function, Box<Expr>),
+}
+
+impl From<f64> for Expr {
+    fn from(value: f64) -> Self {
+        Self::Number(value.into())
+    }
+}
+
+impl From<Leaf> for Expr {
+    fn from(leaf: Leaf) -> Self {
+        Self::Leaf(leaf)
+    }
+}
+
+impl From<Jet> for Expr {
+    fn from(jet: Jet) -> Self {
+        Self::Leaf(Leaf::Jet(jet))
+    }
+}
+
+impl Expr {
+    /// The sum of the parts.
+    pub fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
+        let (mut constant, mut rest) = (0.0, Vec::new());
+        let flat = parts.into_iter().flat_map(|p| if let Self::Sum(inner) = p { inner } else { vec![p] });
+        for part in flat {
+            match part {
+                Self::Number(value) => constant += value.0,
+                other => rest.push(other),
+            }
+        }
+        Self::gather(constant, 0.0, rest, Self::Sum)
+    }
+
+    /// The product of the parts.
+    pub fn product(parts: impl IntoIterator<Item = Self>) -> Self {
+        let (mut constant, mut rest) = (1.0, Vec::new());
+        let flat = parts.into_iter().flat_map(|p| if let Self::Product(inner) = p { inner } else { vec![p] });
+        for part in flat {
+            match part {
+                Self::Number(value) => constant *= value.0,
+                other => rest.push(other),
+            }
+        }
+        if constant == 0.0 { 0.0.into() } else { Self::gather(constant, 1.0, rest, Self::Product) }
+    }
+
+    fn gather(constant: f64, neutral: f64, mut parts: Vec<Self>, node: fn(Vec<Self>) -> Self) -> Self {
+        if constant != neutral || parts.is_empty() {
+            parts.insert(0, constant.into());
+        }
+        if parts.len() == 1 { parts.remove(0) } else { node(parts) }
+    }
+
+    /// The expression to a power.
+    pub fn pow(self, exponent: f64) -> Self {
+        match (self, exponent) {
+            (_, 0.0) => 1.0.into(),
+            (base, 1.0) => base,
+            (Self::Number(value), _) => value.0.power(exponent).into(),
+            (base, _) => Self::Power(Box::new(base), exponent.into()),
+        }
+    }
+
+    /// A function of the expression.
+    pub fn call(self, function: Function) -> Self {
+        match self {
+            Self::Number(value) => value.0.apply(function).into(),
+            argument => Self::Call(function, Box::new(argument)),
+        }
+    }
+
+    /// Whether this is the number zero.
+    pub fn is_zero(&self) -> bool {
+        *self == 0.0.into()
+    }
+
+    /// The value, given that of each leaf.
+    pub fn evaluate<V: Value>(&self, leaf: &impl Fn(Leaf) -> V) -> V {
+        let fold = |parts: &[Self], combine: fn(V, V) -> V, empty: f64| {
+            parts.iter().map(|part| part.evaluate(leaf)).reduce(combine).unwrap_or_else(|| V::number(empty))
+        };
+        match self {
+            Self::Number(value) => V::number(value.0),
+            Self::Leaf(which) => leaf(*which),
+            Self::Sum(parts) => fold(parts, V::plus, 0.0),
+            Self::Product(parts) => fold(parts, V::times, 1.0),
+            Self::Power(base, exponent) => base.evaluate(leaf).power(exponent.0),
+            Self::Call(function, argument) => argument.evaluate(leaf).apply(*function),
+        }
+    }
+
+    /// The leaves, sorted and without repeats.
+    pub fn leaves(&self) -> Vec<Leaf> {
+        let mut leaves = match self {
+            Self::Number(_) => Vec::new(),
+            Self::Leaf(leaf) => vec![*leaf],
+            Self::Sum(parts) | Self::Product(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            Self::Power(inner, _) | Self::Call(_, inner) => inner.leaves(),
+        };
+        leaves.sort_unstable();
+        leaves.dedup();
+        leaves
+    }
+
+    /// The variables and derivatives that the expression reads.
+    pub fn jets(&self) -> Vec<Jet> {
+        let jet = |leaf| if let Leaf::Jet(jet) = leaf { Some(jet) } else { None };
+        self.leaves().into_iter().filter_map(jet).collect()
+    }
+
+    /// The partial derivative by one leaf, with every other leaf held fixed.
+    pub fn partial(&self, by: Leaf) -> Self {
+        match self {
+            Self::Number(_) => 0.0.into(),
+            Self::Leaf(leaf) => f64::from(u8::from(*leaf == by)).into(),
+            Self::Sum(parts) => Self::sum(parts.iter().map(|part| part.partial(by))),
+            Self::Product(parts) => Self::sum((0..parts.len()).map(|i| {
+                Self::product(parts.iter().enumerate().map(|(j, p)| if i == j { p.partial(by) } else { p.clone() }))
+            })),
+            Self::Power(base, n) => Self::product([n.0.into(), base.clone().pow(n.0 - 1.0), base.partial(by)]),
+            Self::Call(function, inner) => Self::product([slope(*function, (**inner).clone()), inner.partial(by)]),
+        }
+    }
+}
+
+/// Evaluating on expressions substitutes them for the leaves.
+impl Value for Expr {
+    fn number(value: f64) -> Self {
+        value.into()
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self::sum([self, other])
+    }
+
+    fn times(self, other: Self) -> Self {
+        Self::product([self, other])
+    }
+
+    fn power(self, exponent: f64) -> Self {
+        self.pow(exponent)
+    }
+
+    fn apply(self, function: Function) -> Self {
+        self.call(function)
+    }
+}
+
+/// The derivative of a function at `x`.
+fn slope(function: Function, x: Expr) -> Expr {
+    let negated = |e: Expr| e.times((-1.0).into());
+    match function {
+        Function::Sin => x.call(Function::Cos),
+        Function::Cos => negated(x.call(Function::Sin)),
+        Function::Tan => x.call(Function::Cos).pow(-2.0),
+        Function::Exp => x.call(Function::Exp),
+        Function::Log => x.pow(-1.0),
+        Function::Sqrt => x.pow(-0.5).times(0.5.into()),
+        Function::Abs => x.call(Function::Sign),
+        Function::Sign => 0.0.into(),
+        Function::Tanh => negated(x.call(Function::Tanh).pow(2.0)).plus(1.0.into()),
+    }
+}
