@@ -1,0 +1,58 @@
+//! Finite differences of any order and accuracy.
+
+use crate::stencil::{even_step, windowed};
+use crate::{AxisOperator, DiffError};
+
+/// Beyond this accuracy, the rounding error of the one-sided stencils outweighs any gain.
+const HIGHEST_ACCURACY: usize = 32;
+
+/// The finite differences for the derivative of the given `order`, with an error of O(h^`accuracy`).
+///
+/// Stencils are centred, and shifted where they would pass an end. Steps may be uneven. Order 0 gives
+/// the identity.
+///
+/// # Errors
+/// If `accuracy` is not from 1 to 32, the coordinates do not rise, or there are too few of them: it takes
+/// `order + accuracy`, or one more to make a centred stencil's width odd.
+pub fn finite_difference_operator(
+    coordinates: &[f64],
+    order: usize,
+    accuracy: usize,
+) -> Result<AxisOperator, DiffError> {
+    check_accuracy(accuracy)?;
+    let end_width = if order == 0 { 1 } else { order.saturating_add(accuracy) };
+    // On an even grid, symmetry gives a centred stencil of an even derivative one order for free.
+    let symmetric =
+        order.is_multiple_of(2) && accuracy.is_multiple_of(2) && even_step(coordinates)?.is_some();
+    let width = (end_width - usize::from(symmetric)) | 1;
+    windowed(coordinates, width, end_width, |offsets| fornberg(offsets, order))
+}
+
+fn check_accuracy(accuracy: usize) -> Result<(), DiffError> {
+    if (1..=HIGHEST_ACCURACY).contains(&accuracy) {
+        return Ok(());
+    }
+    let expected = format!("from 1 to {HIGHEST_ACCURACY}");
+    Err(DiffError::InvalidSetting { name: "accuracy", value: accuracy as f64, expected })
+}
+
+/// The weights that give the derivative at 0 of the polynomial through samples at `offsets`.
+///
+/// Each is a derivative of a Lagrange polynomial, built up one linear factor at a time by the recurrence
+/// of Fornberg (Math. Comp. 51, 1988).
+fn fornberg(offsets: &[f64], order: usize) -> Vec<f64> {
+    let mut derivatives = vec![0.0; order + 1];
+    let weight = |(j, node): (usize, &f64)| {
+        derivatives.fill(0.0);
+        derivatives[0] = 1.0;
+        for other in offsets[..j].iter().chain(&offsets[j + 1..]) {
+            let slope = 1.0 / (node - other);
+            for m in (1..=order).rev() {
+                derivatives[m] = (m as f64 * derivatives[m - 1] - other * derivatives[m]) * slope;
+            }
+            derivatives[0] *= -other / (node - other);
+        }
+        derivatives[order]
+    };
+    offsets.iter().enumerate().map(weight).collect()
+}

@@ -1,0 +1,141 @@
+//! Moves scattered samples to an even grid by local polynomial fits.
+
+use epde_data::{Grid, GridRun, ScatteredRun};
+use ndarray::{Array1, Array2, ArrayD, ArrayView1, Dimension, IxDyn, indices};
+
+use crate::{DiffError, Orders};
+
+/// The degree of the fits for one to four axes. It falls so that the windows stay narrow.
+const DEGREES: [usize; Orders::AXES] = [5, 4, 3, 2];
+/// How near a sample must be to a node, in steps, for one to four axes. Were the samples spread at
+/// random, a ball of this radius would hold about twelve.
+const NEAR: [f64; Orders::AXES] = [6.0, 2.0, 1.4, 1.25];
+/// The number of samples in a fit for each of its coefficients.
+const REDUNDANCY: usize = 3;
+/// How far a fit looks for its samples, in multiples of [`NEAR`].
+const REACH: f64 = 5.0;
+/// The most by which a fit may magnify noise. One that does more is an extrapolation.
+const LARGEST_GAIN: f64 = 10.0;
+
+pub(crate) fn by_local_fits(run: &ScatteredRun) -> Result<GridRun, DiffError> {
+    let (count, axes) = run.points.dim();
+    if !(1..=Orders::AXES).contains(&axes) {
+        return Err(DiffError::Unsuitable(format!("the points have {axes} coordinates; give 1 to 4")));
+    }
+    if let Some(values) = run.values.iter().find(|values| values.len() != count) {
+        return Err(DiffError::ShapeMismatch { grid: vec![count], values: vec![values.len()] });
+    }
+    let powers: Vec<IxDyn> = indices(vec![DEGREES[axes - 1] + 1; axes])
+        .into_iter()
+        .filter(|powers| powers.slice().iter().sum::<usize>() <= DEGREES[axes - 1])
+        .collect();
+    if count < REDUNDANCY * powers.len() {
+        return Err(DiffError::TooFewSamples { needed: REDUNDANCY * powers.len(), found: count });
+    }
+
+    let grid = even_grid(&run.points)?;
+    let places = Array2::from_shape_fn((count, axes), |(point, axis)| {
+        let nodes = grid.coordinates(axis);
+        (run.points[[point, axis]] - nodes[0]) / (nodes[1] - nodes[0])
+    });
+    let resample = |values: &Array1<f64>| {
+        let cloud = Cloud::new(&grid, &places, values.view());
+        ArrayD::from_shape_fn(grid.shape(), |node| cloud.fit(node.slice(), &powers).unwrap_or(f64::NAN))
+    };
+    let values = run.values.iter().map(resample).collect();
+    Ok(GridRun { grid, values })
+}
+
+/// An even grid over the points' bounding box, with about as many nodes as there are points. An axis
+/// gets no more nodes than it has distinct coordinates, and leaves the rest to the others.
+fn even_grid(points: &Array2<f64>) -> Result<Grid, DiffError> {
+    let mut levels: Vec<(usize, Vec<f64>)> =
+        points.columns().into_iter().map(|c| c.to_vec()).enumerate().collect();
+    for (_, levels) in &mut levels {
+        levels.sort_unstable_by(f64::total_cmp);
+        levels.dedup();
+    }
+    levels.sort_by_key(|(_, levels)| levels.len());
+    let mut coordinates = vec![Vec::new(); levels.len()];
+    let mut budget = points.nrows() as f64;
+    for (done, (axis, levels)) in levels.iter().enumerate() {
+        let share = budget.powf(1.0 / (coordinates.len() - done) as f64).round() as usize;
+        let nodes = share.min(levels.len()).max(2);
+        budget /= nodes as f64;
+        coordinates[*axis] = Array1::linspace(levels[0], levels[levels.len() - 1], nodes).to_vec();
+    }
+    Ok(Grid::new(coordinates)?)
+}
+
+/// The samples of one variable that are not missing, filed under their nearest nodes.
+struct Cloud<'a> {
+    /// Each point's coordinates, in steps from the grid's first node.
+    places: &'a Array2<f64>,
+    values: ArrayView1<'a, f64>,
+    cells: ArrayD<Vec<usize>>,
+}
+
+impl<'a> Cloud<'a> {
+    fn new(grid: &Grid, places: &'a Array2<f64>, values: ArrayView1<'a, f64>) -> Self {
+        let mut cells = ArrayD::<Vec<usize>>::default(grid.shape());
+        for point in (0..values.len()).filter(|&point| !values[point].is_nan()) {
+            let place = places.row(point);
+            let node: Vec<_> =
+                place.iter().zip(cells.shape()).map(|(p, n)| (p.round() as usize).min(n - 1)).collect();
+            cells[node.as_slice()].push(point);
+        }
+        Self { places, values, cells }
+    }
+
+    /// The samples within `radius` steps of a node and their distances, the nearest first.
+    fn within(&self, node: &[usize], radius: f64) -> Vec<(f64, usize)> {
+        let ring = (radius + 0.5) as usize;
+        let nearby = self.cells.slice_each_axis(|along| {
+            let centre = node[along.axis.index()];
+            (centre.saturating_sub(ring)..along.len.min(centre + ring + 1)).into()
+        });
+        let distance = |point: usize| {
+            self.places.row(point).iter().zip(node).map(|(p, &n)| (p - n as f64).powi(2)).sum::<f64>().sqrt()
+        };
+        let mut found: Vec<_> = nearby.iter().flatten().map(|&point| (distance(point), point)).collect();
+        found.retain(|&(distance, _)| distance <= radius);
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        found
+    }
+
+    /// The value at a node, from the narrowest window whose samples settle the polynomial.
+    fn fit(&self, node: &[usize], powers: &[IxDyn]) -> Option<f64> {
+        let near = NEAR[node.len() - 1];
+        self.within(node, near).first()?;
+        let radii = std::iter::successors(Some(1.5 * near), |radius| Some(1.25 * radius));
+        radii.take_while(|&radius| radius <= REACH * near).find_map(|radius| {
+            let window = self.within(node, radius);
+            (window.len() >= REDUNDANCY * powers.len()).then_some(())?;
+            let weights = self.weights(node, &window, radius, powers)?;
+            Some(window.iter().zip(weights).map(|(&(_, point), weight)| weight * self.values[point]).sum())
+        })
+    }
+
+    /// The weights of the window's samples in the fit's value at the node, unless their gain is too large.
+    fn weights(
+        &self,
+        node: &[usize],
+        window: &[(f64, usize)],
+        radius: f64,
+        powers: &[IxDyn],
+    ) -> Option<Vec<f64>> {
+        let taper: Vec<f64> = window.iter().map(|(distance, _)| 1.05 - (distance / radius).powi(2)).collect();
+        let mut columns = Array2::from_shape_fn((powers.len(), window.len()), |(term, sample)| {
+            let place = self.places.row(window[sample].1);
+            let factor =
+                |axis: usize| ((place[axis] - node[axis] as f64) / radius).powi(powers[term][axis] as i32);
+            taper[sample] * (0..node.len()).map(factor).product::<f64>()
+        });
+        // Only the constant, which comes first, is not zero at the node.
+        let mut at_node = Array1::zeros(powers.len());
+        at_node[0] = 1.0;
+        let weights = crate::local_fit::weights(&mut columns, &mut at_node)?;
+        let weights: Vec<f64> = weights.iter().zip(&taper).map(|(weight, taper)| weight * taper).collect();
+        (weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt() <= LARGEST_GAIN).then_some(weights)
+    }
+}
