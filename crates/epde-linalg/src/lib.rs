@@ -1,1 +1,22 @@
 //! Gram products, Cholesky solves and least squares.
+//!
+//! Everything here is sequential and sums in a fixed order. QR, the SVD and the symmetric eigensolver come
+//! from faer, or from LAPACK with the `lapack` feature. The small and the banded Cholesky factorisations are
+//! this crate's own under both.
+
+mod backend;
+mod banded;
+mod error;
+mod least_squares;
+mod product;
+mod small;
+mod spectral;
+mod vector;
+
+pub use banded::{Banded, BandedCholesky};
+pub use error::LinalgError;
+pub use least_squares::{least_squares, triangular_factor, triangular_inverse};
+pub use product::{gram, matmul};
+pub use small::SmallCholesky;
+pub use spectral::{Svd, singular_values, svd, symmetric_eigen};
+pub use vector::{axpy, dot, norm};
