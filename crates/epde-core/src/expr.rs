@@ -178,10 +178,16 @@ impl Expr {
             Self::Leaf(leaf) => f64::from(u8::from(*leaf == by)).into(),
             Self::Sum(parts) => Self::sum(parts.iter().map(|part| part.partial(by))),
             Self::Product(parts) => Self::sum((0..parts.len()).map(|i| {
-                Self::product(parts.iter().enumerate().map(|(j, p)| if i == j { p.partial(by) } else { p.clone() }))
+                Self::product(
+                    parts.iter().enumerate().map(|(j, p)| if i == j { p.partial(by) } else { p.clone() }),
+                )
             })),
-            Self::Power(base, n) => Self::product([n.0.into(), base.clone().pow(n.0 - 1.0), base.partial(by)]),
-            Self::Call(function, inner) => Self::product([slope(*function, (**inner).clone()), inner.partial(by)]),
+            Self::Power(base, n) => {
+                Self::product([n.0.into(), base.clone().pow(n.0 - 1.0), base.partial(by)])
+            }
+            Self::Call(function, inner) => {
+                Self::product([slope(*function, (**inner).clone()), inner.partial(by)])
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod equation;
 mod expr;
 mod family;
+mod notation;
 mod projection;
 mod samples;
 mod symbols;
@@ -12,6 +13,7 @@ mod value;
 pub use equation::Equation;
 pub use expr::{Expr, Jet, Leaf, Real};
 pub use family::{Member, TokenFamily};
+pub use notation::{ParseError, Place, Problem as ParseProblem, number_text};
 pub use projection::Projection;
 pub use samples::Samples;
 pub use symbols::Symbols;
