@@ -114,13 +114,13 @@ impl Dataset {
 }
 
 /// The positions of the items in a stable sort by `key`.
-fn order_by<T, K: Ord>(items: &[T], key: impl Fn(&T) -> K) -> Vec<usize> {
+pub(crate) fn order_by<T, K: Ord>(items: &[T], key: impl Fn(&T) -> K) -> Vec<usize> {
     let mut order: Vec<_> = (0..items.len()).collect();
     order.sort_by_key(|&i| key(&items[i]));
     order
 }
 
-fn check_outline(axes: &[Axis], variables: &[Variable], runs: &[Run]) -> Result<(), DataError> {
+pub(crate) fn check_outline(axes: &[Axis], variables: &[Variable], runs: &[Run]) -> Result<(), DataError> {
     let points = runs.iter().map(Run::len).fold(0, usize::saturating_add);
     if axes.is_empty() {
         Err(DataError::Nothing("axis"))

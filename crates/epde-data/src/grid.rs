@@ -4,6 +4,8 @@ use crate::DataError;
 
 /// How far from its place on an even grid a coordinate may lie, in steps.
 const EVEN_TOLERANCE: f64 = 1e-9;
+/// The most that rounding may add to that, in steps.
+const MAX_ROUNDING: f64 = 0.01;
 
 /// A rectangular grid: strictly increasing coordinates on each axis, at steps that may be uneven.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +23,7 @@ impl Grid {
         coordinates.iter().try_for_each(|c| check_increasing(c))?;
         let len = (coordinates.iter()).try_fold(1usize, |n, c| n.checked_mul(c.len()));
         len.ok_or(DataError::TooManyValues)?;
-        let steps = coordinates.iter().map(|c| even_step(c)).collect();
+        let steps = coordinates.iter().map(|c| even_step(c, f64::EPSILON)).collect();
         Ok(Grid { coordinates, steps })
     }
 
@@ -85,13 +87,14 @@ fn check_increasing(coordinates: &[f64]) -> Result<(), DataError> {
     Ok(())
 }
 
-fn even_step(coordinates: &[f64]) -> Option<f64> {
+/// The step of coordinates that are even but for rounding to this relative precision.
+pub(crate) fn even_step(coordinates: &[f64], precision: f64) -> Option<f64> {
     let [first, .., last] = *coordinates else {
         return None;
     };
     let step = (last - first) / (coordinates.len() - 1) as f64;
-    let rounding = 4.0 * f64::EPSILON * first.abs().max(last.abs());
-    let tolerance = EVEN_TOLERANCE * step + rounding;
+    let rounding = 4.0 * precision * first.abs().max(last.abs());
+    let tolerance = EVEN_TOLERANCE * step + rounding.min(MAX_ROUNDING * step);
     let on_grid = |(i, c): (usize, &f64)| (c - first - i as f64 * step).abs() <= tolerance;
     coordinates.iter().enumerate().all(on_grid).then_some(step)
 }

@@ -17,6 +17,8 @@
 mod axis;
 mod dataset;
 mod error;
+#[cfg(feature = "files")]
+pub mod files;
 mod grid;
 mod noise;
 mod run;

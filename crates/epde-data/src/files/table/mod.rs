@@ -1,0 +1,104 @@
+//! From rows of text cells to labelled columns, or to a bare matrix.
+
+mod column;
+mod date;
+mod layout;
+mod number;
+mod sheet;
+
+pub(super) use column::{Column, Data, example};
+pub(super) use date::elapsed;
+pub(super) use sheet::{Cell, MAX_CELLS, Sheet};
+
+use super::contents::{Array, Contents, Node};
+use super::error::{Problem, Result, quote};
+use column::Cells;
+use number::Mark;
+
+/// Columns of one length.
+pub(super) struct Table {
+    pub columns: Vec<Column>,
+    /// Each row's line in the file, unless the columns are arrays.
+    pub lines: Option<Vec<usize>>,
+    pub len: usize,
+}
+
+impl Table {
+    /// Where a row is in the file.
+    pub fn place(&self, row: usize) -> String {
+        match &self.lines {
+            Some(lines) => format!("line {}", lines[row]),
+            None => format!("index {row}"),
+        }
+    }
+}
+
+pub(super) fn read(sheet: &Sheet, notes: &mut Vec<String>) -> Result<Contents> {
+    let layout = layout::find(sheet, notes)?;
+    let rows = &layout.body;
+    let cells = |column| Cells { rows, column };
+    let marks: Vec<_> = (0..layout.width).map(|i| cells(i).mark()).collect();
+    let shown = |mark| marks.contains(&Some(mark));
+    let shared_mark = match (shown(Mark::Point), shown(Mark::Comma)) {
+        (true, false) => Some(Mark::Point),
+        (false, true) => Some(Mark::Comma),
+        _ => None,
+    };
+    if shown(Mark::Comma) {
+        notes.push("commas in numbers are read as decimal marks".to_owned());
+    }
+    let mut columns: Vec<Column> = Vec::new();
+    for (i, mark) in marks.iter().enumerate() {
+        let label = layout.header.as_ref().map_or("", |header| header[i]);
+        if label.is_empty() && rows.iter().all(|row| row.cell(i).is_empty()) {
+            continue;
+        }
+        let column = Column {
+            label: match label {
+                "" => format!("column {}", i + 1),
+                label => label.to_owned(),
+            },
+            data: cells(i).read(mark.or(shared_mark)),
+        };
+        if !columns.last_mut().is_some_and(|last| add_clock(last, &column, notes)) {
+            columns.push(column);
+        }
+    }
+    let is_plain = |c: &Column| matches!(c.data, Data::Numbers(_) | Data::Faulty { .. });
+    if layout.header.is_none() && columns.iter().all(is_plain) {
+        return matrix(&columns, rows.len());
+    }
+    Ok(Contents::Table(Table {
+        columns,
+        lines: Some(rows.iter().map(|row| row.line).collect()),
+        len: rows.len(),
+    }))
+}
+
+/// Joins a column of clock times to the column of dates before it, if they are such.
+fn add_clock(dates: &mut Column, clock: &Column, notes: &mut Vec<String>) -> bool {
+    let (Data::Instants { instants: days, dated: true }, Data::Instants { instants: times, dated: false }) =
+        (&mut dates.data, &clock.data)
+    else {
+        return false;
+    };
+    if days.iter().flatten().any(|day| day % date::DAY != 0) {
+        return false;
+    }
+    for (day, time) in days.iter_mut().zip(times) {
+        *day = day.zip(*time).map(|(day, time)| day + time);
+    }
+    let (times, dates) = (quote(&clock.label), quote(&dates.label));
+    notes.push(format!("the times in {times} are added to the dates in {dates}"));
+    true
+}
+
+fn matrix(columns: &[Column], rows: usize) -> Result<Contents> {
+    let mut numbers = Vec::with_capacity(rows * columns.len());
+    for column in columns {
+        numbers.extend(column.numbers()?.0);
+    }
+    let array = Array::from_numbers(&[rows, columns.len()], true, numbers, None);
+    let array = array.ok_or(Problem::Empty("the file has no rows of numbers"))?;
+    Ok(Contents::from_node(Node::Array(array)))
+}
