@@ -1,5 +1,7 @@
 //! Why a derivative could not be taken.
 
+use std::ops::RangeInclusive;
+
 use thiserror::Error;
 
 /// Why a derivative could not be taken.
@@ -20,6 +22,12 @@ pub enum DiffError {
     /// The coordinates do not make a grid.
     #[error(transparent)]
     Coordinates(#[from] epde_data::DataError),
+    /// The steps in a window differ so much that rounding hides some of its samples.
+    #[error("the samples near {coordinate} are too crowded for a local fit; thin them, or lower the degree")]
+    Crowded {
+        /// The coordinate of the window's own sample.
+        coordinate: f64,
+    },
     /// The values do not lie on the grid.
     #[error("the values have shape {values:?}, and their grid has shape {grid:?}")]
     ShapeMismatch {
@@ -61,4 +69,20 @@ pub enum DiffError {
     /// The data are of a kind that the method cannot handle; the text gives the cause and the fix.
     #[error("{0}")]
     Unsuitable(String),
+}
+
+/// Checks that a setting lies in its range, which NaN never does.
+pub(crate) fn check_setting(
+    name: &'static str,
+    value: f64,
+    range: RangeInclusive<f64>,
+) -> Result<(), DiffError> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(DiffError::InvalidSetting {
+        name,
+        value,
+        expected: format!("from {} to {}", range.start(), range.end()),
+    })
 }

@@ -1,10 +1,50 @@
 //! Finite differences of any order and accuracy.
 
+use epde_data::Grid;
+use ndarray::ArrayViewD;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::check_setting;
+use crate::separable::{Separable, check_shape};
 use crate::stencil::{even_step, windowed};
-use crate::{AxisOperator, DiffError};
+use crate::{AxisOperator, Derivatives, DiffError, Differentiator};
 
 /// Beyond this accuracy, the rounding error of the one-sided stencils outweighs any gain.
-const HIGHEST_ACCURACY: usize = 32;
+const HIGHEST_ACCURACY: f64 = 32.0;
+
+/// Finite differences. They do not smooth, so they suit clean data.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct FiniteDifference {
+    /// The power of the step at which the error falls, from 1 to 32.
+    pub accuracy: usize,
+}
+
+impl Default for FiniteDifference {
+    fn default() -> Self {
+        Self { accuracy: 4 }
+    }
+}
+
+impl Differentiator for FiniteDifference {
+    fn name(&self) -> &str {
+        "finite-difference"
+    }
+
+    fn fit<'a>(
+        &self,
+        grid: &'a Grid,
+        values: ArrayViewD<'a, f64>,
+    ) -> Result<Box<dyn Derivatives + 'a>, DiffError> {
+        let accuracy = self.accuracy;
+        check_accuracy(accuracy)?;
+        check_shape(grid, &values)?;
+        Ok(Separable::boxed(values, move |values, axis, order| {
+            Ok(finite_difference_operator(grid.coordinates(axis), order, accuracy)?.apply(values, axis))
+        }))
+    }
+}
 
 /// The finite differences for the derivative of the given `order`, with an error of O(h^`accuracy`).
 ///
@@ -25,15 +65,11 @@ pub fn finite_difference_operator(
     let symmetric =
         order.is_multiple_of(2) && accuracy.is_multiple_of(2) && even_step(coordinates)?.is_some();
     let width = (end_width - usize::from(symmetric)) | 1;
-    windowed(coordinates, width, end_width, |offsets| fornberg(offsets, order))
+    windowed(coordinates, width, end_width, |offsets| Some(fornberg(offsets, order)))
 }
 
 fn check_accuracy(accuracy: usize) -> Result<(), DiffError> {
-    if (1..=HIGHEST_ACCURACY).contains(&accuracy) {
-        return Ok(());
-    }
-    let expected = format!("from 1 to {HIGHEST_ACCURACY}");
-    Err(DiffError::InvalidSetting { name: "accuracy", value: accuracy as f64, expected })
+    check_setting("accuracy", accuracy as f64, 1.0..=HIGHEST_ACCURACY)
 }
 
 /// The weights that give the derivative at 0 of the polynomial through samples at `offsets`.

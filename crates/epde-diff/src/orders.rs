@@ -2,6 +2,8 @@
 
 use std::ops::Index;
 
+use crate::DiffError;
+
 /// The order of a derivative along each axis, by the axis's position in the grid.
 ///
 /// On a grid of `(t, x)`, `Orders([1, 2, 0, 0])` means `u_txx`.
@@ -35,6 +37,12 @@ impl Orders {
     /// The sum of the orders.
     pub fn total(self) -> u32 {
         self.0.into_iter().map(u32::from).sum()
+    }
+
+    /// Checks that a grid with this many `axes` has every axis that is differentiated.
+    pub fn check(self, axes: usize) -> Result<(), DiffError> {
+        let absent = (axes..Self::AXES).find(|&axis| self[axis] > 0);
+        absent.map_or(Ok(()), |axis| Err(DiffError::NoSuchAxis { axis, axes }))
     }
 }
 

@@ -12,13 +12,13 @@ pub(crate) fn even_step(coordinates: &[f64]) -> Result<Option<f64>, DiffError> {
 /// The operator whose row for each sample weighs a window around it: `width` samples where they can be
 /// centred, and the `end_width` samples at the nearer end where they cannot.
 ///
-/// `weights` takes the window's coordinates relative to the sample. On an even grid it is called once
-/// for all the centred windows.
+/// `weights` takes the window's coordinates relative to the sample, and gives `None` if they are too
+/// crowded to weigh. On an even grid it is called once for all the centred windows.
 pub(crate) fn windowed(
     coordinates: &[f64],
     width: usize,
     end_width: usize,
-    mut weights: impl FnMut(&[f64]) -> Vec<f64>,
+    mut weights: impl FnMut(&[f64]) -> Option<Vec<f64>>,
 ) -> Result<AxisOperator, DiffError> {
     let (count, needed) = (coordinates.len(), width.max(end_width));
     if count < needed {
@@ -29,18 +29,19 @@ pub(crate) fn windowed(
         let offset =
             |j: usize| step.map_or(coordinates[j] - coordinates[i], |step| (j as f64 - i as f64) * step);
         weights(&(start..start + len).map(offset).collect::<Vec<_>>())
+            .ok_or(DiffError::Crowded { coordinate: coordinates[i] })
     };
     let half = width / 2;
-    let shared = step.map(|_| row(half, 0, width));
+    let shared = step.map(|_| row(half, 0, width)).transpose()?;
     let mut operator = AxisOperator::empty(count);
     for i in 0..count {
         if i < half || i - half + width > count {
             let start = if i < half { 0 } else { count - end_width };
-            operator.push(start, &row(i, start, end_width));
+            operator.push(start, &row(i, start, end_width)?);
         } else if let Some(shared) = &shared {
             operator.push(i - half, shared);
         } else {
-            operator.push(i - half, &row(i, i - half, width));
+            operator.push(i - half, &row(i, i - half, width)?);
         }
     }
     Ok(operator)

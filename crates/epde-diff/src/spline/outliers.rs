@@ -1,0 +1,35 @@
+//! Finding samples that no smooth field and no ordinary noise explain.
+
+use super::Noise;
+
+/// An outlier lies this many standard deviations from the fit.
+const DEVIATIONS: f64 = 4.5;
+/// It also lies this many times further than all but one of its neighbours. A front or a kink that the
+/// fit misses leaves large residuals side by side, and is kept.
+const ISOLATION: f64 = 2.5;
+/// Gaussian noise puts one sample in 150,000 past the limit, but none this far.
+const BEYOND_CHANCE: f64 = 7.0;
+
+/// The flat positions of the outliers among `samples`, which are NaN where missing.
+pub(super) fn find(samples: &[f64], fit: &[f64], shape: &[usize], noise: &Noise) -> Vec<usize> {
+    let size = |i: usize| (samples[i] - fit[i]).abs();
+    let variance = |i: usize| noise.variance(fit[i]).max(noise.mean);
+    let far = |i: usize, limit: f64| size(i).powi(2) > limit * limit * variance(i);
+    let offsets = neighbours(shape);
+    let isolated = |&i: &usize| {
+        let around = offsets.iter().filter_map(|&offset| i.checked_add_signed(offset));
+        around.filter(|&j| j < samples.len() && ISOLATION * size(j) > size(i)).count() < 2
+    };
+    let found: Vec<usize> = (0..samples.len()).filter(|&i| far(i, DEVIATIONS)).filter(isolated).collect();
+    let by_chance = found.len() * 2_000 < samples.len() && !found.iter().any(|&i| far(i, BEYOND_CHANCE));
+    if by_chance { Vec::new() } else { found }
+}
+
+/// Flat offsets of the points around one: three on each side in a series, the adjacent box in a field.
+fn neighbours(shape: &[usize]) -> Vec<isize> {
+    let reach = if shape.len() == 1 { 3 } else { 1 };
+    let offsets = shape.iter().fold(vec![0], |outer: Vec<isize>, &length| {
+        outer.iter().flat_map(|o| (-reach..=reach).map(move |step| o * length as isize + step)).collect()
+    });
+    offsets.into_iter().filter(|&offset| offset != 0).collect()
+}

@@ -1,0 +1,122 @@
+//! How many spline functions each axis needs.
+
+use std::f64::consts::PI;
+
+use epde_linalg::dot;
+use ndarray::{Array2, ArrayD, ArrayViewD, Axis};
+
+use super::fit::{AxisFit, flat};
+use crate::DiffError;
+
+/// The ratio between the sizes that are tried.
+const GROWTH: f64 = 1.25;
+/// Cross-validation counts each function this many times, which stops it from chasing noise by chance.
+const DOF_PRICE: f64 = 1.2;
+/// The largest size that is tried, and the largest that is used, as shares of the samples.
+const MOST_TRIED: f64 = 0.6;
+const MOST_USED: f64 = 0.8;
+/// Oversmoothing biases, while leftover noise averages out later, so the chosen size grows by this.
+const RAISE: f64 = 1.5;
+/// Sizes are judged on about this many values, from lines spread over the grid.
+const SAMPLE: usize = 16_384;
+/// Residual energy below this share of the total is rounding.
+const ROUNDING: f64 = 1e-13;
+
+/// The size to fit with, given the size that cross-validation chose.
+pub(super) fn raised(size: usize, samples: usize) -> usize {
+    ((size as f64 * RAISE).min(MOST_USED * samples as f64) as usize).max(size)
+}
+
+/// Lines of samples along one axis, whose residuals after a fit can be measured.
+pub(super) struct Lines<'a> {
+    points: &'a [f64],
+    weights: Option<&'a [f64]>,
+    values: ArrayD<f64>,
+    energy: f64,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(values: ArrayViewD<f64>, axis: usize, points: &'a [f64], weights: Option<&'a [f64]>) -> Self {
+        let (n, count) = (points.len(), values.len() / points.len());
+        // An odd stride does not fall in step with the other axes of a typical grid.
+        let stride = (count / (SAMPLE / n).max(8)) | 1;
+        let mut lines = Array2::zeros((n, count.div_ceil(stride)));
+        let picked = values.lanes(Axis(axis)).into_iter().step_by(stride);
+        for (mut line, lane) in lines.columns_mut().into_iter().zip(picked) {
+            let mean = lane.sum() / n as f64;
+            line.zip_mut_with(&lane, |to, from| *to = from - mean);
+        }
+        let row_energy = |(i, row): (usize, ndarray::ArrayView1<f64>)| weights.map_or(1.0, |w| w[i]) * row.dot(&row);
+        let energy = lines.rows().into_iter().enumerate().map(row_energy).sum();
+        Self { points, weights, values: lines.into_dyn(), energy }
+    }
+
+    fn residual(&self, size: usize) -> Result<f64, DiffError> {
+        let kept = AxisFit::new(self.points, self.weights, size)?.compress(self.values.view(), 0);
+        Ok((self.energy - dot(flat(&kept), flat(&kept))).max(ROUNDING * self.energy))
+    }
+
+    /// The size that minimises generalised cross-validation, for noise with this lag-one correlation.
+    pub fn best_size(&self, correlation: f64) -> Result<usize, DiffError> {
+        let n = self.points.len() as f64;
+        let (mut size, mut best) = ((n / 2.0).clamp(2.0, 6.0), (f64::INFINITY, 0));
+        let most = (MOST_TRIED * n).max(size);
+        loop {
+            let absorbed = DOF_PRICE * low_band_share(correlation, size.floor() / n);
+            let residual = self.residual(size as usize)?;
+            let score = residual / (1.0 - absorbed).max(0.01).powi(2);
+            if score < best.0 {
+                best = (score, size as usize);
+            }
+            if size >= most || residual <= ROUNDING * self.energy {
+                return Ok(best.1);
+            }
+            size = (size * GROWTH).max(size + 1.0).min(most);
+        }
+    }
+
+    /// The lag-one correlation of the noise, or zero if it looks white.
+    ///
+    /// It compares the energy in the top three octaves. White noise is level across them, first-order
+    /// autoregressive noise rises by at most four times an octave, and a smooth signal far faster.
+    pub fn correlation(&self) -> Result<f64, DiffError> {
+        let n = self.points.len();
+        if n < 96 {
+            return Ok(0.0);
+        }
+        let sizes = [n, n / 2, n / 4, n / 8];
+        let mut tails = [0.0; 4];
+        for octave in 1..4 {
+            tails[octave] = self.residual(sizes[octave])?;
+        }
+        let lines = (self.values.len() / n) as f64;
+        let bands = [0, 1, 2].map(|i| (tails[i + 1] - tails[i], (sizes[i] - sizes[i + 1]) as f64));
+        if bands.iter().any(|band| band.0 <= 0.0) {
+            return Ok(0.0);
+        }
+        // Whittle's deviance of the three energies, with the noise's scale profiled out.
+        let deviance = |rho: f64| {
+            let share = |size: usize| low_band_share(rho, size as f64 / n as f64);
+            let levels = [0, 1, 2].map(|i| bands[i].0 / (share(sizes[i]) - share(sizes[i + 1])));
+            let dof: f64 = bands.iter().map(|band| band.1).sum();
+            let scale = (0..3).map(|i| bands[i].1 * levels[i]).sum::<f64>() / dof;
+            (0..3).map(|i| lines * bands[i].1 * (scale / levels[i]).ln()).sum::<f64>()
+        };
+        let candidates = (0..50).map(|i| f64::from(i) / 50.0).map(|rho| (deviance(rho), rho));
+        let (misfit, rho) = candidates.fold((f64::INFINITY, 0.0), |a, b| if b.0 < a.0 { b } else { a });
+        let values = lines * n as f64;
+        let first_step = bands[1].0 / bands[1].1 / (bands[0].0 / bands[0].1);
+        let fits = misfit < 8.0 + 0.005 * values;
+        let needed = deviance(0.0) - misfit > 12.0 + 0.02 * values && first_step > 1.4;
+        Ok(if fits && needed { rho } else { 0.0 })
+    }
+}
+
+/// The share of the variance of first-order autoregressive noise that lies in the lowest `band` of
+/// the frequencies, which is what a spline with that share of the samples as functions absorbs.
+pub(super) fn low_band_share(correlation: f64, band: f64) -> f64 {
+    if band >= 1.0 {
+        return 1.0;
+    }
+    2.0 / PI * ((1.0 + correlation) / (1.0 - correlation) * (PI / 2.0 * band).tan()).atan()
+}
