@@ -89,6 +89,7 @@ impl Entry {
     pub fn describe(&self) -> String {
         let kind = match &self.node {
             Node::Array(array) => array.describe(),
+            Node::Cells(cells) if cells.len() == 1 => "1 cell".to_owned(),
             Node::Cells(cells) => format!("{} cells", cells.len()),
             Node::Struct(_) => "a struct".to_owned(),
             Node::Other(words) => (*words).to_owned(),
@@ -177,13 +178,13 @@ impl Budget {
     const MAX_DEPTH: usize = 16;
     const MAX_RANK: usize = 32;
 
-    /// Books an array of this shape, and returns its number of values.
-    pub fn array(&mut self, shape: &[usize]) -> Result<usize> {
+    /// Books an array of this shape. An empty one counts too, since its lengths bound loops.
+    pub fn array(&mut self, shape: &[usize]) -> Result<()> {
         within(shape.len(), Self::MAX_RANK, "dimensions in an array")?;
-        let count = shape.iter().fold(1, |n: usize, &len| n.saturating_mul(len));
+        let lengths = shape.iter().map(|&len| len.max(1));
+        let count = lengths.fold(1, usize::saturating_mul);
         self.values = self.values.saturating_add(count);
-        within(self.values, MAX_VALUES, "values")?;
-        Ok(count)
+        within(self.values, MAX_VALUES, "values")
     }
 
     /// Books a node at this depth of nesting.

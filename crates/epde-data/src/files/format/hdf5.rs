@@ -8,7 +8,7 @@ use hdf5_reader::reference::read_object_references;
 use hdf5_reader::{ByteOrder, Dataset, Datatype, Hdf5File};
 
 use super::binary::{Kind, NumberType};
-use super::{MAX_FILE_BYTES, mat, netcdf};
+use super::{MAX_COMPRESSION, MAX_FILE_BYTES, UNBACKED, mat, netcdf};
 use crate::files::contents::{Array, Budget, Node, within};
 use crate::files::error::{Problem, Result};
 
@@ -19,12 +19,18 @@ pub(super) fn read(bytes: Vec<u8>, budget: &mut Budget, notes: &mut Vec<String>)
     let from_matlab = bytes.starts_with(b"MATLAB");
     let bytes: Arc<[u8]> = bytes.into();
     let file = Hdf5File::from_shared_bytes(bytes.clone()).map_err(damaged)?;
+    let (stated, found) = (file.superblock().eof_address, bytes.len() as u64);
+    if found < stated {
+        let detail = format!("it should have {stated} bytes, and has {found}");
+        return Err(Problem::damaged("HDF5", detail));
+    }
     let root = file.root_group().map_err(damaged)?;
     if is_netcdf(&root)? {
         return netcdf::read(bytes, budget, notes);
     }
     let mut reader = Reader {
         from_matlab,
+        file_size: bytes.len(),
         offset_size: root.offset_size(),
         groups: HashMap::new(),
         datasets: HashMap::new(),
@@ -49,6 +55,7 @@ fn is_netcdf(root: &Group) -> Result<bool> {
 
 struct Reader {
     from_matlab: bool,
+    file_size: usize,
     offset_size: u8,
     /// The contents of cells, by address.
     groups: HashMap<u64, Group>,
@@ -88,10 +95,13 @@ impl Reader {
         } else if dataset.attribute("MATLAB_object_decode").is_ok() {
             return Ok(Node::Other(mat::OBJECT_ADVICE));
         }
+        let size = dataset.raw_byte_len().map_err(damaged)?;
+        if size / dataset.chunks().map_or(1, |_| MAX_COMPRESSION) > self.file_size {
+            return Ok(Node::Other(UNBACKED));
+        }
         let mut shape: Vec<_> = dataset.shape().iter().map(|&len| len as usize).collect();
         let mut bytes = || {
             budget.array(&shape)?;
-            let size = dataset.raw_byte_len().map_err(damaged)?;
             within(size, MAX_FILE_BYTES, "bytes")?;
             dataset.read_raw_bytes().map_err(damaged)
         };

@@ -19,6 +19,11 @@ use super::table;
 /// The largest file, and the largest array after decompression, in bytes: 2 GiB.
 pub const MAX_FILE_BYTES: usize = 1 << 31;
 
+/// The most that deflate can shrink data. An array that claims more than this many times its
+/// file's size gets no memory.
+const MAX_COMPRESSION: usize = 1032;
+const UNBACKED: &str = "larger than its file can hold: never written, or damaged";
+
 const HDF5_MAGIC: &[u8] = b"\x89HDF\r\n\x1a\n";
 /// Where HDF5 data start in a plain file and in a MAT v7.3 file.
 const HDF5_OFFSETS: [usize; 2] = [0, 512];

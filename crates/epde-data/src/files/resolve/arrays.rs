@@ -4,7 +4,7 @@ use super::axes::{self, AxisData};
 use super::index::{self, Picked};
 use super::pieces::{Cutter, Piece, check_run_count};
 use super::{Part, samples};
-use crate::files::contents::{Entry, Values, describe_all};
+use crate::files::contents::{Entry, Node, Values, describe_all};
 use crate::files::error::{Problem, Result, list, quote};
 use crate::files::names::{self, Draft};
 use crate::files::selection::{Item, Request};
@@ -106,7 +106,11 @@ fn all_fields(
     let field_size = |field: &Piece| field.runs.iter().map(|run| run.real.len()).sum();
     let field_size: usize = fields.first().map_or(0, field_size);
     misfits.sort_by_key(|(entry, _)| entry.node.size());
-    if let Some((_, problem)) = misfits.pop_if(|(entry, _)| 4 * entry.node.size() > 3 * field_size) {
+    let of_other_runs = |entry: &Entry| matches!(&entry.node, Node::Cells(cells) if cutter.run_count() > 1 && cells.len() != cutter.run_count());
+    let is_field = |entry: &Entry| {
+        fields.is_empty() || (4 * entry.node.size() > 3 * field_size && !of_other_runs(entry))
+    };
+    if let Some((_, problem)) = misfits.pop_if(|(entry, _)| is_field(entry)) {
         return Err(problem);
     }
     if fields.is_empty() {

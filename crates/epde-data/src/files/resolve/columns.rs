@@ -7,7 +7,7 @@ use super::{Part, samples};
 use crate::files::error::{Problem, Result, list, quote};
 use crate::files::names;
 use crate::files::selection::Request;
-use crate::files::table::{Column, Data, Table};
+use crate::files::table::{Column, Data, Table, compact_dates, elapsed};
 use crate::{Axis, DataError, MAX_VARIABLES};
 
 pub(super) fn resolve(table: &Table, request: &Request, notes: &mut Vec<String>) -> Result<Part> {
@@ -85,7 +85,14 @@ fn coordinates(
     match source {
         Coordinate::Column(column) => {
             let column = &table.columns[*column];
-            let (numbers, unit) = column.numbers()?;
+            let (mut numbers, mut unit) = column.numbers()?;
+            if axis == Axis::T
+                && unit.is_none()
+                && let Some(dates) = compact_dates(&numbers)
+            {
+                let (days, name) = elapsed(&dates);
+                (numbers, unit) = (days, Some(name));
+            }
             if column.label != axis.to_string() || unit.is_some() {
                 let unit = unit.map_or(String::new(), |unit| format!(", in {unit} from its earliest value"));
                 notes.push(format!("the axis {axis} is {}{unit}", quote(&column.label)));

@@ -11,7 +11,7 @@ mod samples;
 
 use std::fmt;
 
-use super::contents::{Contents, Entry, Node};
+use super::contents::{Contents, Entry, Node, describe_all};
 use super::error::{Problem, Result, list};
 use super::selection::{AxisSource, Request};
 use super::table::{Column, Data, Table};
@@ -35,6 +35,14 @@ impl fmt::Display for Part {
 }
 
 pub(super) fn resolve(contents: Contents, request: &Request, notes: &mut Vec<String>) -> Result<Part> {
+    if let Contents::Arrays(entries) = &contents
+        && request.fields.is_empty()
+    {
+        let others: Vec<_> = entries.iter().filter(|e| matches!(e.node, Node::Other(_))).collect();
+        if !others.is_empty() {
+            notes.push(format!("not read: {}", describe_all(others)));
+        }
+    }
     let part = match contents {
         Contents::Table(table) => columns::resolve(&table, request, notes)?,
         Contents::Arrays(entries) => match as_table(&entries, request) {

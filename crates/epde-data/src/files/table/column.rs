@@ -1,6 +1,6 @@
 //! Reads one column of cells as numbers, dates or text.
 
-use super::date::{DAY, STYLES, Style, elapsed};
+use super::date::{DAY, STYLES, Style, elapsed, is_date};
 use super::number::{Mark, is_number};
 use super::sheet::{Cell, Row, is_missing};
 use crate::files::error::{Problem, Result, quote};
@@ -83,12 +83,14 @@ impl<'a> Cells<'a> {
     /// Reads the column. `mark` is its decimal mark, if the table shows that.
     pub fn read(self, mark: Option<Mark>) -> Data {
         let sample = || self.present().take(SAMPLE_CELLS).map(|(_, text)| text);
-        let numbers = sample().filter(|text| is_number(text)).count();
-        let values = sample().filter(|text| Cell::of(text) == Cell::Value).count();
+        let dates = sample().filter(|text| is_only_date(text)).count();
+        // A cell such as `(2.5)` is a number that cannot be read, and is no text to leave out.
+        let is_figures = |text: &str| text.contains(char::is_numeric) && !text.contains(char::is_alphabetic);
+        let values = sample().filter(|text| is_figures(text) || Cell::of(text) == Cell::Value).count();
         let data = if 2 * values < sample().count() {
             let texts = self.rows.iter().map(|row| row.cell(self.column).to_owned());
             Ok(Data::Text(texts.collect()))
-        } else if 2 * numbers < values {
+        } else if 2 * dates > values {
             self.instants()
         } else {
             let number = |(line, text): (usize, Option<&str>)| {
@@ -140,8 +142,12 @@ impl<'a> Cells<'a> {
 
     fn follows_dates(self) -> bool {
         let before = self.column.checked_sub(1).map(|column| self.rows[0].cell(column));
-        before.is_some_and(|text| !is_number(text) && Cell::of(text) == Cell::Value)
+        before.is_some_and(is_only_date)
     }
+}
+
+fn is_only_date(text: &str) -> bool {
+    !is_number(text) && is_date(text)
 }
 
 fn number(text: &str, mark: Option<Mark>) -> Result<f64, String> {

@@ -93,6 +93,16 @@ pub(super) fn is_date(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit()) && STYLES.iter().any(|style| style.parse(text).is_some())
 }
 
+/// The numbers as dates, if every one that is present reads like 20240131.
+pub(in crate::files) fn compact_dates(numbers: &[f64]) -> Option<Vec<Option<i128>>> {
+    let date = |number: &f64| match number {
+        _ if number.is_nan() => Some(None),
+        1800e4..2200e4 if number.fract() == 0.0 => Style::Iso.parse(&number.to_string()).map(Some),
+        _ => None,
+    };
+    numbers.iter().map(date).collect()
+}
+
 /// The time since the earliest instant, and its unit: days if all are whole, or else seconds.
 pub(in crate::files) fn elapsed(instants: &[Option<i128>]) -> (Vec<f64>, &'static str) {
     let present = || instants.iter().flatten();

@@ -48,6 +48,12 @@ impl ValueColumns {
     fn mostly(&self, row: &Row, kind: Cell) -> bool {
         2 * self.count(row, kind) > self.0.len()
     }
+
+    /// A label may look like a missing value, as `Na` does.
+    fn may_be_labelled_by(&self, row: &Row) -> bool {
+        let labels = self.0.iter().filter(|&&column| !row.cell(column).is_empty());
+        2 * labels.count() > self.0.len() && self.any(row, Cell::Text) && !self.any(row, Cell::Value)
+    }
 }
 
 pub(super) fn find<'a>(sheet: &'a Sheet, notes: &mut Vec<String>) -> Result<Layout<'a>> {
@@ -58,8 +64,7 @@ pub(super) fn find<'a>(sheet: &'a Sheet, notes: &mut Vec<String>) -> Result<Layo
     let last = last.ok_or(Problem::Empty("the file has no rows of numbers"))?;
     let is_data = |row: &Row| columns.mostly(row, Cell::Value) && !columns.any(row, Cell::Text);
     let above = &rows[..rows.iter().position(is_data).unwrap_or(last)];
-    let is_header = |&i: &usize| columns.mostly(&above[i], Cell::Text) && !has_values(&above[i]);
-    let header_row = (0..above.len()).filter(is_header);
+    let header_row = (0..above.len()).filter(|&i| columns.may_be_labelled_by(&above[i]));
     let header_row = header_row.max_by_key(|&i| header_merit(above[i]));
     let first = (header_row.map_or(0, |i| i + 1)..last).find(|&i| has_values(&rows[i]));
     let first = first.unwrap_or(last);

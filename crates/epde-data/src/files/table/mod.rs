@@ -7,13 +7,14 @@ mod number;
 mod sheet;
 
 pub(super) use column::{Column, Data, example};
-pub(super) use date::elapsed;
+pub(super) use date::{compact_dates, elapsed};
 pub(super) use sheet::{Cell, MAX_CELLS, Sheet};
 
 use super::contents::{Array, Contents, Node};
 use super::error::{Problem, Result, quote};
 use column::Cells;
 use number::Mark;
+use sheet::Row;
 
 /// Columns of one length.
 pub(super) struct Table {
@@ -64,6 +65,9 @@ pub(super) fn read(sheet: &Sheet, notes: &mut Vec<String>) -> Result<Contents> {
             columns.push(column);
         }
     }
+    if let (None, [first, _, _, ..]) = (&layout.header, &mut columns[..]) {
+        skip_corner(first, rows, marks[0].or(shared_mark), notes);
+    }
     let is_plain = |c: &Column| matches!(c.data, Data::Numbers(_) | Data::Faulty { .. });
     if layout.header.is_none() && columns.iter().all(is_plain) {
         return matrix(&columns, rows.len());
@@ -91,6 +95,19 @@ fn add_clock(dates: &mut Column, clock: &Column, notes: &mut Vec<String>) -> boo
     let (times, dates) = (quote(&clock.label), quote(&dates.label));
     notes.push(format!("the times in {times} are added to the dates in {dates}"));
     true
+}
+
+/// A matrix with coordinates along its top and its side may have a label such as `t/x` where
+/// they meet.
+fn skip_corner(first: &mut Column, rows: &[Row], mark: Option<Mark>, notes: &mut Vec<String>) {
+    let (corner, rows) = (rows[0].cell(0), &rows[1..]);
+    if Cell::of(corner) == Cell::Text
+        && let Data::Numbers(mut numbers) = (Cells { rows, column: 0 }).read(mark)
+    {
+        numbers.insert(0, f64::NAN);
+        first.data = Data::Numbers(numbers);
+        notes.push(format!("the corner {} is read as missing", quote(corner)));
+    }
 }
 
 fn matrix(columns: &[Column], rows: usize) -> Result<Contents> {
