@@ -1,1 +1,40 @@
 //! Find the differential equations behind data.
+//!
+//! Give a [`Dataset`] to a [`Discovery`], and get an [`Outcome`]: one recommended model with the
+//! uncertainty of its coefficients, the Pareto front, and a [`Verdict`].
+//!
+//! ```
+//! use epde::{Dataset, Discovery};
+//!
+//! let t: Vec<f64> = (0..200).map(|i| 0.05 * f64::from(i)).collect();
+//! let u = t.iter().map(|t| 1.0 / (1.0 + 50.0 * (-t).exp())).collect();
+//! let data = Dataset::series(t, [("u", u)])?;
+//!
+//! let outcome = Discovery::new(&data).run()?;
+//! let model = outcome.model.expect("the logistic law explains these data");
+//! let terms: Vec<_> = model.equations[0].terms.iter().map(|term| &term.text).collect();
+//! assert_eq!(terms, ["u", "u^2"]);
+//! # Ok::<(), epde::Error>(())
+//! ```
+//!
+//! An [`Experiment`] describes the same run in TOML, files included. The examples show how to plug in
+//! a [`Differentiator`], a [`TokenFamily`] or a [`Fitness`] of your own.
+
+pub mod config;
+mod discovery;
+mod error;
+mod inspect;
+pub mod outcome;
+pub mod output;
+mod pipeline;
+pub mod report;
+
+pub use config::{Experiment, Preset};
+pub use discovery::Discovery;
+pub use epde_core::{self as core, Fitness, TokenFamily};
+pub use epde_data::{self as data, Axis, Dataset};
+pub use epde_diff::{self as diff, Differentiator};
+pub use error::Error;
+pub use inspect::inspect;
+pub use outcome::{Outcome, Stop, Verdict};
+pub use pipeline::Observer;

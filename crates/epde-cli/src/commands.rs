@@ -1,0 +1,105 @@
+//! What each command does.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::CommandFactory;
+use epde::output::{OutputDir, write_atomically};
+use epde::{Discovery, Experiment, Verdict};
+
+use crate::args::{Cli, Command, DataArgs};
+use crate::progress::Progress;
+use crate::{NO_MODEL, emit, print, tell};
+
+pub fn run(cli: Cli) -> Result<ExitCode> {
+    let show_progress = cli.verbose == 0;
+    match cli.command {
+        Command::Discover { data, search } => {
+            let experiment = Experiment { fit: Default::default(), ..data.into_experiment()? };
+            return discover(search.over(experiment), show_progress);
+        }
+        Command::Fit { equation, data, rival, start, search } => {
+            let mut experiment = proposal(equation, data)?;
+            experiment.fit.candidates.extend(rival);
+            experiment.fit.start.extend(start);
+            return discover(search.over(experiment), show_progress);
+        }
+        Command::Inspect { data, json } => {
+            let summary = epde::inspect(&data.into_experiment()?.load()?)?;
+            emit(if json { serde_json::to_string_pretty(&summary)? + "\n" } else { print::data(&summary) })?;
+        }
+        Command::Init { data, out, overwrite } => init(data.into_experiment()?, &out, overwrite)?,
+        Command::Example { name, overwrite } => {
+            let (file, contents) = name.file();
+            write_input(Path::new(file), contents, overwrite)?;
+        }
+        Command::Schema => emit(epde::config::json_schema())?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "epde", &mut script);
+            emit(script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn discover(experiment: Experiment, show_progress: bool) -> Result<ExitCode> {
+    let output = experiment.output.clone();
+    let loaded = experiment.load()?;
+    for note in &loaded.notes {
+        tell(&format!("note: {}", print::plain(note)));
+    }
+    let folder = output.dir.map(|dir| OutputDir::open(dir, output.overwrite)).transpose()?;
+    let progress = Progress::start(show_progress)?;
+    let outcome = Discovery::of_experiment(experiment, &loaded).observer(&progress).run();
+    drop(progress);
+    let outcome = outcome?;
+
+    emit(if output.json { outcome.to_json()? + "\n" } else { print::outcome(&outcome) })?;
+    if let Some(folder) = folder {
+        let [result, report] = folder.write(&outcome, &loaded.dataset)?;
+        tell(&format!("wrote {} and {}", result.display(), report.display()));
+    }
+    Ok(if outcome.verdict == Verdict::None { ExitCode::from(NO_MODEL) } else { ExitCode::SUCCESS })
+}
+
+/// The experiment of `epde fit`, whose first argument is an equation or an experiment that holds some.
+fn proposal(first: String, mut data: DataArgs) -> Result<Experiment> {
+    let is_experiment = Experiment::is_file_name(Path::new(&first));
+    if is_experiment {
+        data.files.push(PathBuf::from(&first));
+    } else if !first.contains('=') {
+        bail!(
+            "`{first}` is no equation; write it first and in quotes, as in: epde fit \"u_t = a*u\" data.csv"
+        );
+    }
+    let mut experiment = data.into_experiment()?;
+    if !is_experiment {
+        experiment.fit = epde::config::Fit { candidates: vec![first], ..Default::default() };
+    } else if experiment.fit.candidates.is_empty() {
+        bail!("{first} proposes no equation; list some as `candidates` under [fit]");
+    }
+    Ok(experiment)
+}
+
+fn init(mut experiment: Experiment, out: &Path, overwrite: bool) -> Result<()> {
+    let summary = epde::outcome::DataSummary::of(&experiment.load()?);
+    let folder = std::path::absolute(out)?.with_file_name("");
+    experiment.data.map_paths(|path| {
+        let path = std::path::absolute(path)?;
+        Ok(path.strip_prefix(&folder).map_or_else(|_| path.clone(), Path::to_owned))
+    })?;
+    experiment.data.axes_dir.take_if(|dir| dir.as_os_str().is_empty());
+    let understood: String =
+        print::data(&summary).lines().map(|line| format!("## {line}").trim_end().to_owned() + "\n").collect();
+    let text = format!("{understood}\n{}", experiment.to_commented_toml()?);
+    if out == Path::new("-") { emit(text) } else { write_input(out, text.as_bytes(), overwrite) }
+}
+
+/// Writes a file for `epde discover` to read, and says so.
+fn write_input(path: &Path, contents: &[u8], overwrite: bool) -> Result<()> {
+    write_atomically(path, contents, overwrite)?;
+    tell(&format!("wrote {0}; run it with: epde discover {0}", path.display()));
+    Ok(())
+}

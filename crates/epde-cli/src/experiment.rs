@@ -1,0 +1,58 @@
+//! Lays the flags over an experiment's file.
+
+use anyhow::{Result, bail};
+use epde::Experiment;
+use epde::data::files::split_list;
+
+use crate::args::{DataArgs, SearchArgs};
+
+impl DataArgs {
+    /// The experiment that the arguments name, or the default one, with their data.
+    pub fn into_experiment(self) -> Result<Experiment> {
+        let (mut configs, files): (Vec<_>, Vec<_>) =
+            self.files.into_iter().partition(|f| Experiment::is_file_name(f));
+        configs.extend(self.config);
+        let mut experiment = match &configs[..] {
+            [] => Experiment::default(),
+            [path] => Experiment::from_file(path)?,
+            [a, b, ..] => {
+                bail!("{} and {} are both experiments; run one at a time", a.display(), b.display())
+            }
+        };
+        let data = &mut experiment.data;
+        if !files.is_empty() {
+            data.files = files;
+        }
+        if !self.axes.is_empty() {
+            data.axes_dir = None;
+        }
+        let lists =
+            [(self.axes, &mut data.axes), (self.fields, &mut data.fields), (self.inputs, &mut data.inputs)];
+        for (flags, key) in lists.into_iter().filter(|(flags, _)| !flags.is_empty()) {
+            *key = flags.iter().flat_map(|flag| split_list(flag)).collect();
+        }
+        Ok(experiment)
+    }
+}
+
+impl SearchArgs {
+    /// The experiment, with each flag that was given in place of its key.
+    pub fn over(self, mut experiment: Experiment) -> Experiment {
+        let Experiment { preprocessor, tokens, search, output, .. } = &mut experiment;
+        // Naming the preprocessor that the file sets up keeps its settings.
+        if self.preprocessor.is_some_and(|flag| preprocessor.is_none_or(|key| key.name() != flag.name())) {
+            *preprocessor = self.preprocessor;
+        }
+        tokens.max_order.extend(self.max_order);
+        search.preset = self.preset.unwrap_or(search.preset);
+        search.fitness = self.fitness.or(search.fitness);
+        search.max_terms = self.max_terms.or(search.max_terms);
+        search.seed = self.seed.unwrap_or(search.seed);
+        search.threads = self.threads.or(search.threads);
+        search.time_limit = self.time_limit.or(search.time_limit);
+        output.json |= self.json;
+        output.dir = self.out.or(output.dir.take());
+        output.overwrite |= self.overwrite;
+        experiment
+    }
+}

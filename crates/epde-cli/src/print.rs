@@ -1,0 +1,128 @@
+//! Results and data as plain text.
+
+use epde::Outcome;
+use epde::data::Role;
+use epde::outcome::{DataSummary, Model, significant};
+
+/// The most rows in a table of models; JSON holds them all.
+const MOST_MODELS: usize = 12;
+/// The most runs that are listed.
+const MOST_RUNS: usize = 20;
+
+type Row = Vec<String>;
+
+/// The front, the rivals, the recommendation with its verdict, and what to try next. What matters most
+/// comes last, where it stays on the screen.
+pub fn outcome(outcome: &Outcome) -> String {
+    let mut parts = Vec::new();
+    if !outcome.front.is_empty() {
+        parts.push(format!("Pareto front, simplest first:\n{}", models(outcome, &outcome.front)));
+    }
+    if !outcome.rivals.is_empty() {
+        parts.push(format!("Rivals that the data cannot rule out:\n{}", models(outcome, &outcome.rivals)));
+    }
+    parts.push(format!("{}\n{}", outcome.search, variables(&outcome.data)));
+    if let Some(model) = &outcome.model {
+        parts.push(format!("Recommended model:\n\n{}", recommendation(model)));
+    }
+    parts.push(format!("Verdict: {}. {}\n", outcome.verdict, outcome.explanation()));
+    let advice: String = outcome.advice().iter().map(|line| format!("  - {line}\n")).collect();
+    if !advice.is_empty() {
+        parts.push(format!("What to try next:\n{advice}"));
+    }
+    parts.join("\n")
+}
+
+/// The runs and the variables of a dataset.
+pub fn data(summary: &DataSummary) -> String {
+    let mut rows = vec![row(["run", "axis", "samples", "from", "to", "step"])];
+    for (number, run) in (1..=MOST_RUNS).zip(&summary.runs) {
+        for (i, axis) in summary.axes.iter().enumerate() {
+            let (samples, irregular) =
+                run.shape.as_ref().map_or((run.points, "scattered"), |s| (s[i], "uneven"));
+            let [from, to] = run.extent[i].map(short);
+            let step = run.steps[i].map_or(irregular.to_owned(), short);
+            rows.push(vec![number.to_string(), axis.to_string(), samples.to_string(), from, to, step]);
+        }
+    }
+    let notes: String = summary.notes.iter().map(|note| format!("note: {}\n", plain(note))).collect();
+    let runs = table(&rows) + &more(summary.runs.len().saturating_sub(MOST_RUNS));
+    format!("{runs}\n{}{notes}", variables(summary))
+}
+
+fn variables(summary: &DataSummary) -> String {
+    let mut rows = vec![row(["variable", "in the file", "range", "used", "missing", "outliers", "noise"])];
+    for variable in &summary.variables {
+        let [low, high] = variable.range.map(|value| significant(value, 3));
+        rows.push(vec![
+            format!("{}{}", variable.name, if variable.role == Role::Input { " (input)" } else { "" }),
+            plain(&variable.label),
+            format!("{low} to {high}"),
+            variable.used.to_string(),
+            variable.missing.to_string(),
+            variable.outliers.to_string(),
+            variable.noise.as_ref().map(ToString::to_string).unwrap_or_default(),
+        ]);
+    }
+    table(&rows)
+}
+
+fn models(outcome: &Outcome, models: &[Model]) -> String {
+    let mut rows = vec![row(["", "complexity", outcome.misfit_name(), "model"])];
+    let shown = models.iter().enumerate().filter(|(i, model)| *i < MOST_MODELS || outcome.recommends(model));
+    let mut hidden = models.len();
+    for (_, model) in shown {
+        hidden -= 1;
+        let mark = if outcome.recommends(model) { "*" } else { "" };
+        let misfit = model.misfit.map(|misfit| significant(misfit, 3)).unwrap_or_default();
+        let mut lead = row([mark, &model.complexity.to_string(), &misfit]);
+        for equation in &model.equations {
+            rows.push([std::mem::replace(&mut lead, row([""; 3])), row([&equation.rounded])].concat());
+        }
+    }
+    table(&rows) + &more(hidden)
+}
+
+fn recommendation(model: &Model) -> String {
+    let blocks = model.equations.iter().map(|equation| {
+        let mut rows = vec![row(["term", "coefficient", "95% interval", "constants inside"])];
+        rows.extend(equation.terms.iter().map(|term| {
+            let constants: Vec<_> = term.constants.iter().map(ToString::to_string).collect();
+            let interval = term.coefficient.interval_text().unwrap_or_default();
+            vec![term.rounded.clone(), term.coefficient.to_string(), interval, constants.join(", ")]
+        }));
+        format!("    {}\n\n{}", equation.rounded, table(&rows))
+    });
+    blocks.collect::<Vec<_>>().join("\n")
+}
+
+/// Aligned columns under their headings, less those with nothing in them.
+fn table(rows: &[Row]) -> String {
+    let filled = (0..rows[0].len()).filter(|&column| rows[1..].iter().any(|row| !row[column].is_empty()));
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let columns: Vec<_> = filled.map(|column| (column, width(column))).collect();
+    let line = |row: &Row| {
+        let cells: String =
+            columns.iter().map(|&(column, width)| format!("  {:width$}", row[column])).collect();
+        cells.trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+fn row<const N: usize>(cells: [&str; N]) -> Row {
+    cells.map(str::to_owned).into()
+}
+
+fn more(hidden: usize) -> String {
+    if hidden == 0 { String::new() } else { format!("  and {hidden} more, which --json lists\n") }
+}
+
+/// A coordinate, without the noise in its last digits.
+fn short(value: f64) -> String {
+    significant(value, 10).parse().map_or_else(|_| value.to_string(), epde::core::number_text)
+}
+
+/// Text from a file, made safe for one line of a terminal.
+pub fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

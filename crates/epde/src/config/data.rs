@@ -1,0 +1,97 @@
+//! From an experiment's files to its dataset.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use epde_data::files::{self, Loaded, Selection};
+use epde_data::{Axis, NoiseKind};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Experiment;
+use crate::Error;
+
+/// The path that stands for standard input.
+const STDIN: &str = "-";
+/// The most noise that may be added, as a multiple of the signal.
+const MOST_NOISE: f64 = 100.0;
+
+/// The files, and how to read them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Data {
+    /// The data files. Several are several runs of one system. Arguments: `FILE...`.
+    #[schemars(extend("examples" = [["run-1.csv", "run-2.csv"]]))]
+    pub files: Vec<PathBuf>,
+    /// The axes, in the order of the arrays' dimensions. `t=tt` takes t from the array or column `tt`,
+    /// `t=t.npy` from a file, and `x=0:1` spaces x evenly. Needed only where a file is ambiguous.
+    /// Flag: `--axes`.
+    #[schemars(extend("examples" = [["t=time", "x=0:1"]]))]
+    pub axes: Vec<String>,
+    /// The folder of the files that `axes` names. Default: that of the experiment's file.
+    #[schemars(extend("examples" = ["grids"]))]
+    pub axes_dir: Option<PathBuf>,
+    /// The fields that get an equation. `u=usol` renames, and `u=U[0]` picks a part of an array.
+    /// Default: all that are neither axes nor inputs. Flag: `--fields`.
+    #[schemars(extend("examples" = [["u=usol"]]))]
+    pub fields: Vec<String>,
+    /// Measured fields that may appear in equations and get none of their own. Flag: `--inputs`.
+    #[schemars(extend("examples" = [["f"]]))]
+    pub inputs: Vec<String>,
+    /// On each axis, the index of the first sample to keep and of the first to drop, counted from 0.
+    #[schemars(with = "BTreeMap<String, [usize; 2]>", extend("examples" = [{"t": [0, 51]}]))]
+    pub window: BTreeMap<Axis, [usize; 2]>,
+}
+
+/// Gaussian noise to add to the fields.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AddedNoise {
+    /// The standard deviation, as a fraction: 0.01 is one per cent.
+    #[schemars(extend("examples" = [0.01]))]
+    pub level: f64,
+    /// What it is a fraction of: `proportional` for each sample's magnitude, as in the paper, or `rms` for
+    /// the field's root mean square. Default: `proportional`.
+    #[serde(default = "proportional")]
+    #[schemars(with = "String", extend("enum" = ["proportional", "rms"], "examples" = ["rms"]))]
+    pub kind: NoiseKind,
+}
+
+fn proportional() -> NoiseKind {
+    NoiseKind::Proportional
+}
+
+impl Data {
+    /// Replaces each path. The current folder, where `axes` may name files in it, is the path `.`.
+    pub fn map_paths(&mut self, map: impl Fn(&Path) -> std::io::Result<PathBuf>) -> Result<(), Error> {
+        if self.axes.iter().any(|axis| axis.contains('=')) {
+            self.axes_dir.get_or_insert_with(|| ".".into());
+        }
+        for path in self.files.iter_mut().filter(|path| *path != Path::new(STDIN)).chain(&mut self.axes_dir) {
+            *path = map(path).map_err(|source| Error::Read { path: path.clone(), source })?;
+        }
+        Ok(())
+    }
+}
+
+impl Experiment {
+    /// Reads the files, keeps the window and adds the noise.
+    pub fn load(&self) -> Result<Loaded, Error> {
+        let Data { files, axes, axes_dir, fields, inputs, window } = self.data.clone();
+        if files.is_empty() {
+            return Err(Error::NoFiles);
+        }
+        if let Some(noise) = self.noise.filter(|noise| !(0.0..=MOST_NOISE).contains(&noise.level)) {
+            return Err(Error::setting("noise.level", noise.level, format!("from 0 to {MOST_NOISE}")));
+        }
+        let selection = Selection { axes, fields, inputs, base: axes_dir.unwrap_or_default() };
+        let mut loaded = files::load(&files, &selection)?;
+        for (axis, [start, end]) in window {
+            loaded.dataset = loaded.dataset.window(axis, start..end).map_err(Error::Window)?;
+        }
+        if let Some(AddedNoise { level, kind }) = self.noise {
+            loaded.dataset = loaded.dataset.with_noise(kind, level, self.search.seed);
+        }
+        Ok(loaded)
+    }
+}

@@ -1,0 +1,109 @@
+//! The settings that are chosen by name.
+
+use epde_diff::{Chebyshev, Differentiator, FiniteDifference, Spectral, Spline};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A set of defaults.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Preset {
+    /// The weak form, whitened by a model of the noise.
+    #[default]
+    Default,
+    /// The published evolutionary search.
+    Paper,
+}
+
+impl Preset {
+    /// Every preset.
+    pub const ALL: [Self; 2] = [Self::Default, Self::Paper];
+
+    /// The name in files and flags.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::Paper => "paper",
+        }
+    }
+}
+
+/// A built-in measure of how well an equation fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum FitnessName {
+    /// χ² of the weak residual, under a model of the noise.
+    Whitened,
+    /// The size of the weighted residual.
+    Discrepancy,
+}
+
+impl FitnessName {
+    /// Every built-in fitness.
+    pub const ALL: [Self; 2] = [Self::Whitened, Self::Discrepancy];
+
+    /// The name in files and flags.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Whitened => "whitened",
+            Self::Discrepancy => "discrepancy",
+        }
+    }
+}
+
+/// A built-in family of tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Family {
+    /// Powers of the fields, each of which counts as one factor.
+    Polynomials,
+    /// The coordinates, such as `t` and `x`.
+    Coordinates,
+    /// The coordinates and their powers.
+    CoordinatePolynomials,
+    /// The coordinates' inverses, such as `1/x`.
+    InverseCoordinates,
+    /// Sines and cosines of the coordinates, with fitted frequencies.
+    Trigonometric,
+}
+
+/// A built-in way to take derivatives, with its settings.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "name", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Preprocessor {
+    /// Finite differences. They do not smooth, so they suit clean data.
+    FiniteDifference(FiniteDifference),
+    /// Least-squares fits of a Chebyshev series to a window around each sample.
+    Chebyshev(Chebyshev),
+    /// Fourier derivatives along periodic axes, and Chebyshev fits along the others.
+    Spectral(Spectral),
+    /// A smoothing spline whose size the data choose. It bridges gaps, and has no settings.
+    Spline {},
+}
+
+impl Preprocessor {
+    /// Every preprocessor, with its default settings.
+    pub fn all() -> [Self; 4] {
+        [
+            Self::FiniteDifference(FiniteDifference::default()),
+            Self::Chebyshev(Chebyshev::default()),
+            Self::Spectral(Spectral::default()),
+            Self::Spline {},
+        ]
+    }
+
+    /// The name in files and flags.
+    pub fn name(&self) -> &str {
+        self.differentiator().name()
+    }
+
+    /// The implementation.
+    pub fn differentiator(&self) -> &dyn Differentiator {
+        match self {
+            Self::FiniteDifference(method) => method,
+            Self::Chebyshev(method) => method,
+            Self::Spectral(method) => method,
+            Self::Spline {} => &Spline,
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Why a run could not be made.
+
+use std::fmt::Display;
+use std::io;
+use std::path::PathBuf;
+
+use crate::outcome::FORMAT_VERSION;
+
+/// Why a run could not be made. Each message is whole: it names the cause, and the fix where there is one.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("no data: name the files on the command line, or as `files` under [data]")]
+    NoFiles,
+    #[error("cannot read {}: {source}", path.display())]
+    Read { path: PathBuf, source: io::Error },
+    #[error("cannot write {}: {source}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error("{} exists already; write somewhere else, or pass --overwrite to replace it", .0.display())]
+    Exists(PathBuf),
+    #[error("{}: {source}", path.display())]
+    InFile { path: PathBuf, source: Box<Error> },
+    #[error("{0}")]
+    Toml(String),
+    #[error("not the JSON of an epde result: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("the result has format version {0}, and this epde reads version {FORMAT_VERSION}")]
+    FormatVersion(u32),
+    #[error("`{key}` is {value}, and it must be {expected}")]
+    Setting { key: String, value: String, expected: String },
+    #[error("`data.window`: {0}")]
+    Window(epde_data::DataError),
+    #[error(
+        "`{text}` needs exactly one equation for each field ({fields}), separated by `;`; \
+         name the variables that get none with --inputs"
+    )]
+    IncompleteModel { text: String, fields: String },
+    #[error("cannot start the threads: {0}; ask for fewer with --threads")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error("cannot draw the report: {0}")]
+    Report(String),
+    #[error(transparent)]
+    Files(#[from] epde_data::files::ReadError),
+    #[error(transparent)]
+    Data(#[from] epde_data::DataError),
+    #[error(transparent)]
+    Derivatives(#[from] epde_diff::DiffError),
+    #[error(transparent)]
+    Notation(#[from] epde_core::ParseError),
+    #[error(transparent)]
+    Inference(#[from] epde_infer::InferError),
+    #[error(transparent)]
+    Evolution(#[from] epde_core::evolution::SearchError),
+}
+
+impl Error {
+    pub(crate) fn setting(key: impl Display, value: impl Display, expected: impl Display) -> Self {
+        Self::Setting { key: key.to_string(), value: value.to_string(), expected: expected.to_string() }
+    }
+}

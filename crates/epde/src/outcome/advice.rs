@@ -1,0 +1,61 @@
+//! The verdict in plain words, and what to try next.
+
+use super::{Outcome, Stop, Verdict};
+
+impl Outcome {
+    /// What the verdict means for this run, in a sentence.
+    pub fn explanation(&self) -> &'static str {
+        let proposed = !self.settings.fit.candidates.is_empty();
+        match self.verdict {
+            Verdict::Found if proposed => "The model explains the data down to their noise.",
+            Verdict::Found => "The model explains the data down to their noise, and no rival as simple does.",
+            Verdict::Ambiguous => "Rivals explain the data as well. This model is the simplest of them.",
+            Verdict::Approximate if self.models_noise() => {
+                "The model explains most of the dynamics, and leaves structure above the noise."
+            }
+            Verdict::Approximate => {
+                "The model explains most of the dynamics. This search has no model of the noise, \
+                 so it cannot say more."
+            }
+            Verdict::None if self.search.stop != Stop::Completed => {
+                "The search stopped before any model explained the data."
+            }
+            Verdict::None if proposed => "No proposed model explains the data.",
+            Verdict::None => "Nothing in the search space explains the data.",
+        }
+    }
+
+    /// What could lead to a firmer verdict, most promising first.
+    pub fn advice(&self) -> Vec<&'static str> {
+        const INPUTS: &str = "If something drives the system, measure it and name it with --inputs.";
+        const TOKENS: &str = "Raise --max-order, or add the functions you expect under [tokens] \
+                              in an experiment file (`epde init` writes one).";
+        let mut advice = match self.search.stop {
+            Stop::Completed => vec![],
+            Stop::TimeLimit => vec!["The time limit ended the search early: raise --time-limit."],
+            Stop::Interrupted => vec!["The search was interrupted: let it finish."],
+        };
+        let proposed = !self.settings.fit.candidates.is_empty();
+        advice.extend_from_slice(match self.verdict {
+            Verdict::Found => &[],
+            _ if !self.models_noise() => {
+                &["The default method (no --preset, no --fitness) copes with noise, and gives standard \
+                 errors and a full verdict."]
+            }
+            Verdict::Ambiguous => &[
+                "Add a run from another initial state, a larger amplitude if you can: it separates rivals.",
+                "If theory rules some rivals out, compare the rest with `epde fit`.",
+            ],
+            _ if proposed => &["Run `epde discover` to see which terms the data ask for.", INPUTS],
+            Verdict::Approximate => &[
+                "This is usual for measured data. Look along the front for a term that theory supports.",
+                INPUTS,
+                TOKENS,
+            ],
+            Verdict::None => {
+                &["Check the axes, the fields and the noise with `epde inspect`.", INPUTS, TOKENS]
+            }
+        });
+        advice
+    }
+}

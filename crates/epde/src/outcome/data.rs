@@ -1,0 +1,154 @@
+//! The data as a run understood them.
+
+use std::fmt;
+
+use epde_data::files::Loaded;
+use epde_data::{Axis, Dataset, Role, Run};
+use epde_infer::NoiseReport;
+use serde::{Deserialize, Serialize};
+
+use super::{finite, significant};
+
+/// The layout of a dataset, and the state of each variable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataSummary {
+    /// The axes.
+    pub axes: Vec<Axis>,
+    /// The runs.
+    pub runs: Vec<RunSummary>,
+    /// The fields, then the inputs.
+    pub variables: Vec<VariableSummary>,
+    /// What was dropped, sorted, renamed or assumed while the files were read.
+    pub notes: Vec<String>,
+}
+
+/// Where one run's samples lie.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunSummary {
+    /// The number of sample points.
+    pub points: usize,
+    /// The number of samples on each axis; absent for scattered points.
+    pub shape: Option<Vec<usize>>,
+    /// The least and the greatest coordinate on each axis.
+    pub extent: Vec<[f64; 2]>,
+    /// The step on each axis where it is even.
+    pub steps: Vec<Option<f64>>,
+}
+
+/// One variable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VariableSummary {
+    /// Its identifier in equations.
+    pub name: String,
+    /// Its name in the file.
+    pub label: String,
+    /// Whether it gets an equation.
+    pub role: Role,
+    /// Its least and its greatest value.
+    pub range: [f64; 2],
+    /// Samples that were used.
+    pub used: usize,
+    /// Samples that the data lack.
+    pub missing: usize,
+    /// Samples that were set aside as outliers.
+    pub outliers: usize,
+    /// Its noise, where the method estimates it.
+    pub noise: Option<Noise>,
+}
+
+/// The estimated noise of a variable. A number that could not be estimated is absent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Noise {
+    /// The root mean square of the noise's standard deviation, in the variable's units.
+    pub sigma: Option<f64>,
+    /// `sigma` as a fraction of the variable's root mean square.
+    pub relative: Option<f64>,
+    /// The part of the standard deviation that does not depend on the value.
+    pub additive: Option<f64>,
+    /// The part that is proportional to the value, as a fraction of it.
+    pub proportional: Option<f64>,
+    /// The correlation between neighbouring samples, along each axis.
+    pub correlation: Vec<Option<f64>>,
+}
+
+impl DataSummary {
+    /// Describes what was read, without estimating its noise.
+    pub fn of(loaded: &Loaded) -> Self {
+        Self::new(&loaded.dataset, &loaded.notes, &[])
+    }
+
+    /// Describes a dataset, with the noise of as many variables as `noise` holds.
+    pub(crate) fn new(dataset: &Dataset, notes: &[String], noise: &[NoiseReport]) -> Self {
+        let variables = 0..dataset.variables().len();
+        Self {
+            axes: dataset.axes().to_vec(),
+            runs: dataset.runs().iter().map(RunSummary::new).collect(),
+            variables: variables.map(|i| VariableSummary::new(dataset, i, noise.get(i))).collect(),
+            notes: notes.to_vec(),
+        }
+    }
+}
+
+impl RunSummary {
+    fn new(run: &Run) -> Self {
+        match run {
+            Run::Grid(run) => {
+                let axes = 0..run.grid.ndim();
+                Self {
+                    points: run.grid.len(),
+                    shape: Some(run.grid.shape()),
+                    extent: axes.clone().map(|a| extent(run.grid.coordinates(a).iter().copied())).collect(),
+                    steps: axes.map(|axis| run.grid.step(axis).and_then(finite)).collect(),
+                }
+            }
+            Run::Scattered(run) => Self {
+                points: run.points.nrows(),
+                shape: None,
+                extent: run.points.columns().into_iter().map(|c| extent(c.iter().copied())).collect(),
+                steps: vec![None; run.points.ncols()],
+            },
+        }
+    }
+}
+
+impl VariableSummary {
+    fn new(dataset: &Dataset, position: usize, noise: Option<&NoiseReport>) -> Self {
+        let variable = &dataset.variables()[position];
+        let values = || dataset.runs().iter().flat_map(|run| run.values(position)).copied();
+        let points: usize = dataset.runs().iter().map(Run::len).sum();
+        let missing = values().filter(|value| value.is_nan()).count();
+        Self {
+            name: variable.name.clone(),
+            label: variable.label.clone(),
+            role: variable.role,
+            range: extent(values()),
+            used: noise.map_or(points - missing, |noise| noise.used),
+            missing,
+            outliers: noise.map_or(0, |noise| noise.outliers),
+            noise: noise.map(|noise| Noise {
+                sigma: finite(noise.sigma),
+                relative: finite(noise.sigma / dataset.rms(position)),
+                additive: finite(noise.additive),
+                proportional: finite(noise.proportional),
+                correlation: noise.correlation.iter().copied().map(finite).collect(),
+            }),
+        }
+    }
+}
+
+/// Shows the noise's size.
+impl fmt::Display for Noise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.sigma.zip(self.relative) {
+            Some((sigma, relative)) => {
+                write!(f, "σ = {} ({}% of its rms)", significant(sigma, 2), significant(100.0 * relative, 2))
+            }
+            None => f.write_str("unknown"),
+        }
+    }
+}
+
+/// The least and the greatest of the numbers that are not NaN.
+pub(crate) fn extent(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    values.fold([f64::NAN; 2], |[low, high], value| [low.min(value), high.max(value)])
+}

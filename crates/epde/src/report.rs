@@ -1,0 +1,178 @@
+//! A result as one HTML page that needs no network and runs no script.
+
+mod balance;
+mod frame;
+mod plots;
+
+use epde_core::Symbols;
+use epde_data::{Dataset, GridRun};
+use epde_diff::Spline;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use self::balance::Balance;
+use self::plots::Layer;
+use crate::outcome::{FittedEquation, Model, Quantity, significant};
+use crate::{Error, Outcome, pipeline};
+
+/// The most runs drawn of a series, and of a field.
+const SERIES_RUNS: usize = 6;
+const FIELD_RUNS: usize = 2;
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+/// The report on a result and the data that it came from.
+pub fn html(outcome: &Outcome, dataset: &Dataset) -> Result<String, Error> {
+    let runs = pipeline::on_grids(dataset, &Spline)?;
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                title { "epde report" }
+                style { (PreEscaped(include_str!("report/style.css"))) }
+            }
+            body {
+                h1 { "Verdict: " span class={ "verdict " (outcome.verdict) } { (outcome.verdict) } }
+                p { (outcome.explanation()) }
+                @if let Some(model) = &outcome.model { (recommendation(model, dataset, &runs[0])?) }
+                @let advice = outcome.advice();
+                @if !advice.is_empty() {
+                    h2 { "What to try next" }
+                    ul { @for line in advice { li { (line) } } }
+                }
+                @if !outcome.rivals.is_empty() {
+                    h2 { "Rivals that the data cannot rule out" }
+                    (models(outcome, &outcome.rivals)?)
+                }
+                @if !outcome.front.is_empty() {
+                    h2 { "Pareto front" }
+                    (plots::front(outcome))
+                    (models(outcome, &outcome.front)?)
+                }
+                (data(outcome, dataset, &runs)?)
+                footer { "epde " (outcome.epde_version) ". " (outcome.search) }
+            }
+        }
+    };
+    Ok(page.into_string())
+}
+
+fn recommendation(model: &Model, dataset: &Dataset, run: &GridRun) -> Result<Markup, Error> {
+    // A result stands without these pictures, so data that a spline cannot fit only lose them.
+    let balances = Balance::of_system(&model.parse(&Symbols::of(dataset))?, run);
+    let lines =
+        |form: fn(&FittedEquation) -> &str| model.equations.iter().map(form).collect::<Vec<_>>().join("\n");
+    Ok(html! {
+        div.equations { (typeset(model)?) }
+        @for (i, equation) in model.equations.iter().enumerate() {
+            (terms(equation, balances.as_ref().map_or(&[], |balances| &balances[i].shares)))
+        }
+        h2 { "To copy" }
+        h3 { "LaTeX" }
+        pre { (lines(|equation| &equation.latex)) }
+        h3 { "SymPy, for " code { "sympify" } }
+        pre { (lines(|equation| &equation.sympy)) }
+        h2 { "How the two sides agree" }
+        @match &balances {
+            Err(error) => p.note { "They cannot be drawn: " (error) },
+            Ok(balances) => {
+                p.note {
+                    "On the first run, with the derivatives of a smoothing spline. These are noisier than "
+                    "what the fit itself uses."
+                }
+                @for (equation, balance) in model.equations.iter().zip(balances) {
+                    @let residual = &balance.left - &balance.right;
+                    @let layer = |name: &str, values| Layer { name: name.to_owned(), grid: &run.grid, values };
+                    @let sides = [layer("from the data", balance.left.view()), layer("from the model", balance.right.view())];
+                    div.figures {
+                        (plots::layers(&equation.lhs, dataset.axes(), &sides)?)
+                        (plots::layers(&equation.lhs, dataset.axes(), &[layer("residual", residual.view())])?)
+                    }
+                }
+            }
+        }
+    })
+}
+
+fn terms(equation: &FittedEquation, shares: &[f64]) -> Markup {
+    let cells = |quantity: &Quantity| html! { td { (quantity) } td { (quantity.interval_text().unwrap_or_default()) } };
+    html! {
+        div.scroll { table {
+            tr { th { "Term of " code { (equation.lhs) } } th { "Coefficient" } th { "95% interval" } th { "Share" } }
+            @for (i, term) in equation.terms.iter().enumerate() {
+                tr {
+                    td { code { (term.rounded) } }
+                    (cells(&term.coefficient))
+                    td { @if let Some(share) = shares.get(i).filter(|share| share.is_finite()) {
+                        meter value=(share) {} (significant(100.0 * share, 2)) "%"
+                    } }
+                }
+                @for constant in &term.constants { tr { td.note { "constant inside it" } (cells(constant)) td {} } }
+            }
+        } }
+    }
+}
+
+fn models(outcome: &Outcome, models: &[Model]) -> Result<Markup, Error> {
+    Ok(html! {
+        div.scroll { table {
+            tr { th { "Complexity" } th { (outcome.misfit_name()) } th { "Model" } th {} }
+            @for model in models {
+                tr.recommended[outcome.recommends(model)] {
+                    td { (model.complexity) }
+                    td { @if let Some(misfit) = model.misfit { (significant(misfit, 3)) } }
+                    td { (typeset(model)?) }
+                    td.note { @if outcome.recommends(model) { "recommended" } }
+                }
+            }
+        } }
+    })
+}
+
+fn data(outcome: &Outcome, dataset: &Dataset, runs: &[GridRun]) -> Result<Markup, Error> {
+    let drawn = runs.len().min(if dataset.axes().len() == 1 { SERIES_RUNS } else { FIELD_RUNS });
+    let layers = |variable: usize| -> Vec<_> {
+        let numbered = (1..=drawn).zip(runs);
+        numbered
+            .map(|(n, r)| Layer {
+                name: format!("run {n}"),
+                grid: &r.grid,
+                values: r.values[variable].view(),
+            })
+            .collect()
+    };
+    Ok(html! {
+        h2 { "Data" }
+        @for file in &outcome.settings.data.files { div.note { code { (file.display()) } } }
+        div.scroll { table {
+            tr { @for heading in ["Variable", "In the file", "Used", "Missing", "Outliers", "Noise"] { th { (heading) } } }
+            @for variable in &outcome.data.variables {
+                tr {
+                    td { code { (variable.name) } }
+                    td { (variable.label) }
+                    @for count in [variable.used, variable.missing, variable.outliers] { td { (count) } }
+                    td { @if let Some(noise) = &variable.noise { (noise) } @else { "not estimated" } }
+                }
+            }
+        } }
+        @for note in &outcome.data.notes { div.note { (note) } }
+        @if drawn < runs.len() { p.note { "The first " (drawn) " of " (runs.len()) " runs:" } }
+        div.figures {
+            @for (i, variable) in dataset.variables().iter().enumerate() {
+                (plots::layers(&variable.label, dataset.axes(), &layers(i))?)
+            }
+        }
+    })
+}
+
+/// The equations in MathML, which browsers draw by themselves.
+fn typeset(model: &Model) -> Result<Markup, Error> {
+    let mathml = |latex: &str| {
+        let (storage, mut text) = (pulldown_latex::Storage::new(), String::new());
+        let parser = pulldown_latex::Parser::new(latex, &storage);
+        let written = pulldown_latex::push_mathml(&mut text, parser, Default::default());
+        written.map(|()| PreEscaped(text)).map_err(|error| Error::Report(error.to_string()))
+    };
+    Ok(html! { @for equation in &model.equations { div.math { (mathml(&equation.latex)?) } } })
+}
