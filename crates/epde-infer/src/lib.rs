@@ -1,1 +1,37 @@
-//! The weak form, whitened fits, model selection and the verdict.
+//! The default method: the weak form, whitened fits, model selection and the verdict.
+//!
+//! [`discover`] searches for the equations of a dataset, and [`judge`] fits and ranks equations that
+//! the caller proposes. Neither draws a random number. `docs/method.md` explains the statistics.
+
+mod beam;
+mod conclusion;
+mod constants;
+mod error;
+mod finalists;
+mod inference;
+mod judge;
+mod library;
+mod observed;
+mod options;
+mod outcome;
+mod pool;
+mod price;
+mod propose;
+mod ranking;
+mod refine;
+mod search;
+mod tracks;
+mod weak;
+mod whiten;
+
+pub use error::InferError;
+pub use inference::{discover, judge};
+pub use options::{Monitor, Options};
+pub use outcome::{Estimate, Inference, Model, NoiseReport, Verdict};
+
+fn tune(name: &str, default: f64) -> f64 {
+    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+}

@@ -1,0 +1,174 @@
+//! The search for the best few subsets of columns at each size.
+//!
+//! A beam grows subsets one column at a time. Growing also every subset that is one column short of a
+//! leader adds swaps and drops, and the two repeat until the leaders stand still. It works on the Gram
+//! matrix of unit columns, of which it computes only the rows that it visits.
+
+use std::collections::HashSet;
+
+use epde_linalg::axpy;
+use ndarray::{Array2, ArrayView1};
+
+/// The subsets kept at each size.
+const WIDTH: usize = 24;
+/// The subsets at each size whose neighbours are searched.
+const LEADERS: usize = 4;
+/// A column with less than this share of its energy outside a subset adds nothing to it.
+const DEPENDENT: f64 = 1e-11;
+/// A residual below this share of the target is rounding in the Gram matrix.
+const ROUNDING: f64 = 1e-14;
+
+/// What the search needs to know about a column besides its values.
+#[derive(Clone, Copy, Debug)]
+pub struct Offer {
+    pub price: f64,
+    /// Columns that differ only in their inner constants share a family. Of subsets with the same
+    /// families only the best is kept, so that variants do not crowd the beam.
+    pub family: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Subset {
+    /// The columns, in increasing order.
+    pub columns: Vec<usize>,
+    /// The sum of squared residuals of the least-squares fit.
+    pub residual: f64,
+    pub price: f64,
+    rank: f64,
+    families: Vec<usize>,
+}
+
+pub struct Beam<'a> {
+    /// The unit columns, side by side.
+    design: Array2<f64>,
+    offers: &'a [Offer],
+    correlations: Vec<f64>,
+    energy: f64,
+    gram: Vec<Option<Vec<f64>>>,
+    weight: f64,
+    best: Vec<Vec<Subset>>,
+    grown: HashSet<Vec<usize>>,
+    scored: u64,
+}
+
+impl<'a> Beam<'a> {
+    /// Finds the best subsets of each size up to `most`, by `weight · ln(residual) + price`. Returns
+    /// them, best first, and how many subsets it scored. Columns that are not finite are passed over.
+    pub fn search(design: Array2<f64>, target: &[f64], offers: &'a [Offer], most: usize, weight: f64) -> (Vec<Vec<Subset>>, u64) {
+        let design = unit_columns(design);
+        let mut beam = Self {
+            correlations: products(&design, target.into()),
+            energy: epde_linalg::dot(target, target),
+            gram: vec![None; offers.len()],
+            best: vec![Vec::new(); most + 1],
+            grown: HashSet::new(),
+            scored: 0,
+            design,
+            offers,
+            weight,
+        };
+        beam.grow(Vec::new());
+        let mut before = 0;
+        while before < beam.grown.len() {
+            before = beam.grown.len();
+            for size in 1..most {
+                let kept: Vec<Vec<usize>> = beam.best[size].iter().map(|subset| subset.columns.clone()).collect();
+                kept.into_iter().for_each(|columns| beam.grow(columns));
+            }
+            for size in (2..=most).rev() {
+                let leaders: Vec<Subset> = beam.best[size].iter().take(LEADERS).cloned().collect();
+                leaders.iter().flat_map(|leader| without_one(&leader.columns)).for_each(|columns| beam.grow(columns));
+            }
+        }
+        (beam.best, beam.scored)
+    }
+
+    /// Scores a subset, and the subset with each other column added.
+    fn grow(&mut self, columns: Vec<usize>) {
+        if !self.grown.insert(columns.clone()) {
+            return;
+        }
+        let (mut correlations, mut residual) = (self.correlations.clone(), self.energy);
+        let mut outside = vec![1.0; self.offers.len()];
+        let mut basis: Vec<Vec<f64>> = Vec::with_capacity(columns.len());
+        for &j in &columns {
+            if outside[j] < DEPENDENT {
+                return;
+            }
+            let mut row = self.gram[j].get_or_insert_with(|| products(&self.design, self.design.column(j))).clone();
+            basis.iter().for_each(|earlier| axpy(-earlier[j], earlier, &mut row));
+            let scale = outside[j].sqrt().recip();
+            let explained = correlations[j] * scale;
+            for ((entry, outside), correlation) in row.iter_mut().zip(&mut outside).zip(&mut correlations) {
+                *entry *= scale;
+                *outside -= *entry * *entry;
+                *correlation -= *entry * explained;
+            }
+            residual -= explained * explained;
+            basis.push(row);
+        }
+        let price: f64 = columns.iter().map(|&j| self.offers[j].price).sum();
+        let size = columns.len() + 1;
+        self.offer(columns.clone(), residual, price);
+        let cheapest = price + self.offers.iter().map(|offer| offer.price).fold(f64::INFINITY, f64::min);
+        let mut bound = ((self.bar(size) - cheapest) / self.weight).exp();
+        for j in (0..self.offers.len()).filter(|&j| outside[j] >= DEPENDENT) {
+            self.scored += 1;
+            let left = residual - correlations[j] * correlations[j] / outside[j];
+            let price = price + self.offers[j].price;
+            if left < bound && left < residual && self.rank(left, price) < self.bar(size) {
+                let mut larger = columns.clone();
+                larger.insert(columns.partition_point(|&other| other < j), j);
+                self.offer(larger, left, price);
+                bound = ((self.bar(size) - cheapest) / self.weight).exp();
+            }
+        }
+    }
+
+    fn rank(&self, residual: f64, price: f64) -> f64 {
+        self.weight * residual.max(ROUNDING * self.energy).ln() + price
+    }
+
+    /// The rank that a subset of this size must beat to be kept.
+    fn bar(&self, size: usize) -> f64 {
+        self.best[size].get(WIDTH - 1).map_or(f64::INFINITY, |worst| worst.rank)
+    }
+
+    fn offer(&mut self, columns: Vec<usize>, residual: f64, price: f64) {
+        let rank = self.rank(residual, price);
+        let mut families: Vec<usize> = columns.iter().map(|&j| self.offers[j].family).collect();
+        families.sort_unstable();
+        let kept = &mut self.best[columns.len()];
+        if let Some(twin) = kept.iter().position(|subset| subset.families == families) {
+            if kept[twin].rank <= rank {
+                return;
+            }
+            kept.remove(twin);
+        }
+        let residual = residual.max(ROUNDING * self.energy);
+        kept.insert(kept.partition_point(|subset| subset.rank <= rank), Subset { columns, residual, price, rank, families });
+        kept.truncate(WIDTH);
+    }
+}
+
+/// Every copy of `items` that lacks one of them.
+pub fn without_one<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
+    (0..items.len()).map(|i| [&items[..i], &items[i + 1..]].concat())
+}
+
+fn unit_columns(mut design: Array2<f64>) -> Array2<f64> {
+    let mut energies = ndarray::Array1::<f64>::zeros(design.ncols());
+    design.rows().into_iter().for_each(|row| energies.zip_mut_with(&row, |energy, x| *energy += x * x));
+    let scales = energies.mapv(|energy| if energy.is_normal() { energy.sqrt().recip() } else { 0.0 });
+    design.zip_mut_with(&scales, |x, &scale| *x = if scale == 0.0 { 0.0 } else { *x * scale });
+    design
+}
+
+/// The inner product of each column with a vector.
+fn products(design: &Array2<f64>, vector: ArrayView1<f64>) -> Vec<f64> {
+    let mut sums = vec![0.0; design.ncols()];
+    for (row, &weight) in design.rows().into_iter().zip(vector) {
+        axpy(weight, row.as_slice().expect("the design is row-major"), &mut sums);
+    }
+    sums
+}

@@ -1,0 +1,78 @@
+//! Whitened fits of proposed equations, as candidates.
+
+use epde_core::{Equation, Jet, Projection, Term};
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use crate::library::{Id, Library};
+use crate::ranking::{Baseline, Candidate};
+use crate::whiten::{Fit, Guess, Whitener};
+use crate::{Estimate, InferError, constants};
+
+/// An equation must leave less than this share of its left-hand side. Otherwise it has passed by
+/// drowning the residual in the noise of its own terms, and says nothing.
+const MOST_LEFT: f64 = 0.6;
+
+impl Library<'_> {
+    /// The equation `u_t = 0` of a field, and what it leaves for others to explain.
+    pub fn baseline(&mut self, field: usize, noise_dof: f64) -> Result<(Baseline, Candidate), InferError> {
+        let null = Equation { field, lhs: Jet::along(field, 0, 1).into(), rhs: Vec::new() };
+        let guess = self.guess(&null)?;
+        let fitted = self.candidates(field, vec![guess], f64::INFINITY).pop();
+        let candidate = fitted.ok_or(InferError::Empty("a field's values are too large or too small to work with"))?;
+        Ok((Baseline { rows: self.weak.rows() as f64, noise_dof, null: candidate.chi2 }, candidate))
+    }
+
+    pub fn guess(&mut self, equation: &Equation) -> Result<Guess, InferError> {
+        let ids = self.intern(&equation.terms().cloned().collect::<Vec<Term>>())?;
+        Ok(Guess { lead: ids[0], terms: ids[1..].to_vec(), coefficients: equation.rhs.iter().map(|(b, _)| *b).collect() })
+    }
+
+    /// The metric in which the residual of an equation is white.
+    pub fn metric(&mut self, equation: &Equation) -> Result<Option<Whitener>, InferError> {
+        let guess = self.guess(equation)?;
+        self.prepare(&[guess.ids()]);
+        Ok(guess.whitener(self))
+    }
+
+    /// The whitened columns of these terms, side by side.
+    pub fn design(&self, metric: &Whitener, ids: &[Id]) -> Array2<f64> {
+        let mut design = Array2::from_shape_fn((self.weak.rows(), ids.len()), |(row, j)| self.column(ids[j])[row]);
+        metric.0.forward_rows(design.as_slice_mut().expect("a new array is row-major"), ids.len());
+        design
+    }
+
+    /// Each right-hand side with its inner constants fitted in a metric.
+    pub fn with_fitted_constants(&mut self, metric: &Whitener, lead: Id, sides: Vec<Vec<Id>>) -> Result<Vec<Vec<Id>>, InferError> {
+        let refined: Vec<Option<Vec<Term>>> = (sides.par_iter())
+            .map(|ids| {
+                let free = ids.iter().any(|&id| !self.term(id).constants().is_empty());
+                free.then(|| constants::refine(self, metric, lead, ids)).flatten().map(|(terms, _)| terms)
+            })
+            .collect();
+        sides.into_iter().zip(refined).map(|(ids, terms)| terms.map_or(Ok(ids), |terms| self.intern(&terms))).collect()
+    }
+
+    /// Fits the guesses. Those that fail or say nothing are left out, and those that cannot get below
+    /// `bar` are fitted only roughly.
+    pub fn candidates(&mut self, field: usize, guesses: Vec<Guess>, bar: f64) -> Vec<Candidate> {
+        self.prepare(&guesses.iter().map(Guess::ids).collect::<Vec<_>>());
+        let fits = guesses.into_par_iter().filter_map(|guess| guess.fit(self, bar));
+        let fits = fits.filter(|fit| fit.guess.terms.is_empty() || fit.chi2 < MOST_LEFT * fit.signal);
+        fits.map(|fit| self.candidate(field, &fit)).collect()
+    }
+
+    /// A guess as a candidate, with its coefficients unchanged.
+    pub fn as_it_stands(&mut self, field: usize, guess: Guess) -> Option<Candidate> {
+        self.prepare(&[guess.ids()]);
+        Some(self.candidate(field, &guess.assess(self)?))
+    }
+
+    fn candidate(&self, field: usize, fit: &Fit) -> Candidate {
+        let rhs = fit.guess.coefficients.iter().zip(&fit.guess.terms).map(|(&b, &id)| (b, self.term(id).clone()));
+        let equation = Equation { field, lhs: self.term(fit.guess.lead).clone(), rhs: rhs.collect() };
+        let dof = self.weak.rows() as f64 - fit.variances.len() as f64;
+        let estimate = Estimate::new(equation, &fit.variances, fit.chi2 / dof.max(1.0));
+        Candidate { estimates: vec![estimate], chi2: fit.chi2, signal: fit.signal, dof }
+    }
+}

@@ -1,0 +1,108 @@
+//! Terms with coordinates and elementary functions. Their constants start on grids that are scaled
+//! by the data, so the pool does not depend on units.
+
+use std::f64::consts::FRAC_PI_4;
+
+use epde_core::{Expr, Function, Jet, Leaf, Term, Token, Value};
+
+use super::spectrum;
+use crate::weak::WeakForm;
+
+/// With more states than this, functions of them stand alone, without a second factor.
+const MOST_STATES: usize = 4;
+
+/// Each function of a coordinate or of a state, alone and times the `carriers` that suit it.
+pub fn terms(weak: &mut WeakForm, lead: Jet, states: &[Jet], carriers: &[Term]) -> Vec<Term> {
+    let mut terms = Vec::new();
+    let mut add = |tokens: Vec<Term>, carriers: &[Term]| {
+        terms.extend(tokens.iter().flat_map(|token| carriers.iter().map(|carrier| carrier.times(token))));
+    };
+    let own = |term: &&Term| term.as_jet().is_none_or(|jet| jet.variable == lead.variable);
+    let few: Vec<Term> = carriers.iter().filter(|term| states.len() <= MOST_STATES || own(term)).cloned().collect();
+    let axes = weak.outline(lead)[0].grid().ndim();
+    let plain = [Term::ONE, Jet::of(lead.variable).into()];
+    for axis in 0..axes {
+        let x = Leaf::Coordinate(axis);
+        add(powers(x, range(weak, x)), &few);
+        let frequencies = spectrum::peaks(&weak.outline(lead), lead, axis);
+        add(frequencies.into_iter().flat_map(|frequency| waves(x, frequency)).collect(), &plain);
+    }
+    let partners = if axes == 1 && states.len() <= MOST_STATES { carriers } else { &plain[..1] };
+    for &state in states.iter().filter(|state| axes == 1 || !state.is_derivative()) {
+        let (u, range) = (Leaf::Jet(state), range(weak, Leaf::Jet(state)));
+        let others: Vec<Term> = partners.iter().filter(|term| term.as_jet() != Some(state)).cloned().collect();
+        add(shaped(u, range, state.is_derivative()), &others);
+        add(fixed(u, range), partners);
+    }
+    terms
+}
+
+/// The least and the greatest value over all runs.
+fn range(weak: &mut WeakForm, leaf: Leaf) -> (f64, f64) {
+    let outlines = weak.outline(if let Leaf::Jet(jet) = leaf { jet } else { Jet::of(0) });
+    outlines.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |range, outline| {
+        outline.leaf(leaf).fold(range, |(low, high), &x| (low.min(x), high.max(x)))
+    })
+}
+
+fn slot(index: usize) -> Expr {
+    Leaf::Slot(index).into()
+}
+
+/// `function(a·x)`.
+fn scaled(function: Function, x: Leaf, a: f64) -> Term {
+    Token::new(slot(0).times(x.into()).call(function), &[a]).into()
+}
+
+/// Whether a range keeps clear of zero, so that dividing by its values is safe.
+fn avoids_zero((low, high): (f64, f64)) -> bool {
+    low * high > 0.0 && low.abs().min(high.abs()) > 0.02 * (high - low)
+}
+
+fn powers(x: Leaf, range: (f64, f64)) -> Vec<Term> {
+    let exponents: &[i32] = if avoids_zero(range) { &[1, 2, -1, -2] } else { &[1, 2] };
+    exponents.iter().map(|&n| Term::from(Token::new(x, &[])).pow(n)).collect()
+}
+
+fn waves(x: Leaf, frequency: f64) -> [Term; 4] {
+    let shifted = |phase: f64| Token::new(slot(0).times(x.into()).plus(slot(1)).call(Function::Sin), &[frequency, phase]);
+    let [sine, cosine] = [Function::Sin, Function::Cos].map(|function| scaled(function, x, frequency));
+    [sine, cosine, shifted(FRAC_PI_4).into(), shifted(-FRAC_PI_4).into()]
+}
+
+/// Functions of a state that have no constant to fit.
+fn fixed(u: Leaf, (low, high): (f64, f64)) -> Vec<Term> {
+    let call = |function: Function| Term::from(Token::new(Expr::from(u).call(function), &[]));
+    let mut terms = Vec::new();
+    if avoids_zero((low, high)) {
+        terms.extend([-1, -2].map(|n| Term::from(Token::new(u, &[])).pow(n)));
+    }
+    if low > 0.0 {
+        terms.extend([Function::Log, Function::Sqrt].map(call));
+    }
+    if low.abs().min(high.abs()) > 0.1 * (high - low) && low * high < 0.0 {
+        terms.push(call(Function::Abs));
+    }
+    terms
+}
+
+/// Functions of a state whose shape a constant sets.
+fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool) -> Vec<Term> {
+    let (span, reach) = (high - low, low.abs().max(high.abs()));
+    let mut terms: Vec<Term> = [2.0, 8.0].map(|steepness| scaled(Function::Tanh, u, steepness / reach)).into();
+    if is_rate {
+        return terms;
+    }
+    // The largest angle that the argument reaches: small turns first, then as far as a rotor goes.
+    let angles = [1.0, 1.7, 2.4].into_iter().chain((0..24).map(|i| 3.2 + 1.1 * f64::from(i)));
+    terms.extend(angles.flat_map(|angle| [Function::Sin, Function::Cos].map(|f| scaled(f, u, angle / reach))));
+    terms.extend([-6.0, -2.0, 2.0, 6.0].map(|rise| scaled(Function::Exp, u, rise / span)));
+    // Saturation: u/(a + u) with its pole at several distances below the data, and u²/(a + u²).
+    let saturating = |power: i32, a: f64| {
+        let rising = Term::from(Token::new(u, &[])).pow(power);
+        rising.times(&Term::from(Token::new(slot(0).plus(rising.expr()), &[a])).pow(-1))
+    };
+    terms.extend([0.03, 0.15, 0.7].map(|distance| saturating(1, distance * span - low.min(0.0))));
+    terms.extend([0.05, 0.2, 0.7].map(|half| saturating(2, (half * reach).powi(2))));
+    terms
+}

@@ -1,0 +1,41 @@
+//! The frequencies at which a forcing may act: those that stand out in the data.
+
+use std::f64::consts::PI;
+
+use epde_core::{Jet, Samples};
+use ndarray::Axis;
+
+const PEAKS: usize = 3;
+/// The spectrum is summed over this many lines of a field, and takes this many points of a line.
+const LINES: usize = 8;
+const POINTS: usize = 1024;
+
+/// The angular frequencies of the highest peaks of a derivative along an axis, in the longest run.
+pub fn peaks(outlines: &[&Samples], jet: Jet, axis: usize) -> Vec<f64> {
+    let Some(run) = outlines.iter().max_by_key(|outline| outline.grid().coordinates(axis).len()) else { return Vec::new() };
+    let Some(values) = run.get(jet) else { return Vec::new() };
+    let all = run.grid().coordinates(axis);
+    let points = &all[..all.len().min(POINTS)];
+    let (start, length) = (points[0], points[points.len() - 1] - points[0]);
+    // Steps of an eighth of a turn over the line, from half a turn up to six points a turn.
+    let step = PI / (4.0 * length);
+    let mut power = vec![0.0; (4 * points.len() / 3).max(8)];
+    let stride = (values.len() / all.len()).div_ceil(LINES);
+    for line in values.lanes(Axis(axis)).into_iter().skip(stride / 2).step_by(stride) {
+        let mean = line.iter().take(points.len()).sum::<f64>() / points.len() as f64;
+        let mut sums = vec![(0.0, 0.0); power.len()];
+        for (x, value) in points.iter().zip(line) {
+            let (sin, cos) = (step * (x - start)).sin_cos();
+            let mut phasor = ((value - mean) * (PI * (x - start) / length).sin(), 0.0);
+            for sum in &mut sums {
+                *sum = (sum.0 + phasor.0, sum.1 + phasor.1);
+                phasor = (phasor.0 * cos - phasor.1 * sin, phasor.0 * sin + phasor.1 * cos);
+            }
+        }
+        power.iter_mut().zip(sums).for_each(|(power, (re, im))| *power += re * re + im * im);
+    }
+    let mut peaks: Vec<usize> = (4..power.len() - 1).filter(|&k| power[k] > power[k - 1].max(power[k + 1])).collect();
+    peaks.sort_by(|&a, &b| power[b].total_cmp(&power[a]));
+    let summit = |k: usize| k as f64 + (power[k + 1] - power[k - 1]) / (2.0 * (2.0 * power[k] - power[k - 1] - power[k + 1]));
+    peaks.into_iter().take(PEAKS).map(|k| step * summit(k)).collect()
+}

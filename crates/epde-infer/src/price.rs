@@ -1,0 +1,73 @@
+//! What a structure costs, in units of χ²: twice the log of the prior odds against it.
+
+use epde_core::{Equation, Expr, Factor, Leaf, Term};
+
+use crate::tune;
+
+/// Each factor of a product, and each order of a derivative in it.
+const FACTOR: f64 = 2.5;
+const ORDER: f64 = 1.5;
+/// Tokens of the wide pool pay for the number of alternatives that they were picked from.
+const COORDINATE: f64 = 8.0;
+const DIVISION: f64 = 6.0;
+const FUNCTION: f64 = 10.0;
+/// Differentiating a law gives another that fits as well, and loses its constant term. So each order
+/// of the left-hand side past the first costs a parameter and this much more.
+const HIGHER_LEAD: f64 = 6.0;
+
+/// A price, in two parts. What a parameter costs depends on the precision of the data.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Price {
+    pub parameters: f64,
+    pub structure: f64,
+}
+
+impl std::iter::Sum for Price {
+    fn sum<I: Iterator<Item = Self>>(prices: I) -> Self {
+        prices.fold(Self::default(), |a, b| Self { parameters: a.parameters + b.parameters, structure: a.structure + b.structure })
+    }
+}
+
+impl Price {
+    /// A term of a right-hand side.
+    pub fn of_term(term: &Term) -> Self {
+        Self { parameters: 1.0 + term.constants().len() as f64, structure: term.factors().iter().map(of_factor).sum() }
+    }
+
+    /// A left-hand side.
+    pub fn of_lead(lead: &Term) -> Self {
+        let higher = lead.expr().jets().iter().map(|jet| jet.orders.total()).max().unwrap_or(0).saturating_sub(1);
+        Self { parameters: higher.into(), structure: HIGHER_LEAD * f64::from(higher) }
+    }
+
+    pub fn of_equation(equation: &Equation) -> Self {
+        equation.rhs.iter().map(|(_, term)| Self::of_term(term)).chain([Self::of_lead(&equation.lhs)]).sum()
+    }
+}
+
+fn of_factor(Factor { token, power }: &Factor) -> f64 {
+    let orders = f64::from(token.expr.jets().iter().map(|jet| jet.orders.total()).sum::<u32>());
+    let kind = match *token.expr {
+        Expr::Leaf(Leaf::Jet(_)) if *power < 0 => DIVISION,
+        Expr::Leaf(Leaf::Jet(_)) => 0.0,
+        Expr::Leaf(_) => COORDINATE,
+        _ => tune("FUNCTION", FUNCTION),
+    };
+    kind + f64::from(power.unsigned_abs()) * (tune("FACTOR", FACTOR) + tune("ORDER", ORDER) * orders)
+}
+
+/// The term with its constants blanked: equal for terms that differ only in them.
+pub fn shape(term: &Term) -> Term {
+    let blanked = term.factors().iter().cloned().map(|mut factor| {
+        factor.token.constants.fill(0.0.into());
+        factor
+    });
+    Term::new(blanked)
+}
+
+/// The shapes of an equation's terms, the left-hand side first and the others sorted.
+pub fn structure(equation: &Equation) -> Vec<Term> {
+    let mut shapes: Vec<Term> = equation.terms().map(shape).collect();
+    shapes[1..].sort();
+    shapes
+}

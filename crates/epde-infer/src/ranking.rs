@@ -1,0 +1,202 @@
+//! Scoring fitted candidates against each other, and the verdict on the best.
+
+use epde_core::Term;
+
+use crate::price::{Price, structure};
+use crate::{Estimate, Verdict, tune};
+
+/// χ² is plausible up to this many standard deviations above its expectation.
+const PLAUSIBLE: f64 = 3.5;
+/// Misfit up to this factor is taken for an error in the noise estimate, and rescales χ².
+const MOST_DISPERSION: f64 = 3.0;
+/// Misfit beyond that is systematic: it has only about this many degrees of freedom.
+const SYSTEMATIC_DOF: f64 = 7.0;
+/// Misfit is systematic up to this share of the signal, or four times the least misfit of any candidate.
+const SYSTEMATIC_SHARE: f64 = 1e-4;
+/// A rival's score is within this of the best: odds of about fifty to one.
+const RIVAL: f64 = 8.0;
+/// For `found`, any further term with this share of the signal's energy must have been worth its price.
+const RESOLUTION: f64 = 3e-4;
+/// A model that leaves more than this share of what there was to explain is no model.
+const MOST_LEFT: f64 = 0.2;
+
+/// The fitted equations of one field, or of all fields where they are fitted together.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// The equations, with the standard errors that the estimated noise alone would give.
+    pub estimates: Vec<Estimate>,
+    pub chi2: f64,
+    /// The χ² that the left-hand sides would leave on their own, in this candidate's metric.
+    pub signal: f64,
+    /// The expectation of χ² if the equations hold.
+    pub dof: f64,
+}
+
+impl Candidate {
+    pub fn price(&self) -> Price {
+        self.estimates.iter().map(|estimate| Price::of_equation(&estimate.equation)).sum()
+    }
+
+    pub fn complexity(&self) -> f64 {
+        self.estimates.iter().map(|estimate| estimate.equation.complexity()).sum()
+    }
+
+    pub fn structure(&self) -> Vec<Vec<Term>> {
+        self.estimates.iter().map(|estimate| structure(&estimate.equation)).collect()
+    }
+
+    fn order(&self) -> f64 {
+        self.estimates.iter().map(|estimate| Price::of_lead(&estimate.equation.lhs).parameters).sum()
+    }
+}
+
+/// What the χ² of a set of candidates is measured against.
+#[derive(Clone, Copy, Debug)]
+pub struct Baseline {
+    /// The number of residuals.
+    pub rows: f64,
+    /// The degrees of freedom of the noise estimate.
+    pub noise_dof: f64,
+    /// The χ² of doing nothing: of fields that stay constant.
+    pub null: f64,
+}
+
+/// Turns χ² and a price into a score; lower is better.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    pub baseline: Baseline,
+    dispersion: f64,
+    systematic: f64,
+    parameter: f64,
+}
+
+impl Baseline {
+    /// The largest χ² that noise alone would give, with this many degrees of freedom.
+    fn plausible(self, dof: f64) -> f64 {
+        let dof = dof.max(1.0);
+        dof * (1.0 + PLAUSIBLE / 3.0 * (2.0 / dof + 2.0 / self.noise_dof).sqrt()).powi(3)
+    }
+
+    /// The scale for candidates whose least χ² is this.
+    pub fn scale(self, least: f64) -> Scale {
+        let plausible = self.plausible(self.rows);
+        let dispersion = (least / plausible).clamp(1.0, MOST_DISPERSION);
+        let unexplained = (least / dispersion - plausible).max(0.0);
+        let null = self.null / dispersion;
+        // Occam's factor: the more precise the data, the more of its prior range a parameter wastes.
+        let precision = null / (1.0 + unexplained / SYSTEMATIC_DOF);
+        let parameter = tune("PARAM", 2.0) + tune("OCCAM", 0.4) * precision.max(1.0).ln();
+        Scale { baseline: self, dispersion, systematic: (tune("SHARE", SYSTEMATIC_SHARE) * null).max(4.0 * unexplained), parameter }
+    }
+}
+
+impl Scale {
+    /// The scale for the same data, if the least χ² were this.
+    pub fn for_least(&self, least: f64) -> Self {
+        self.baseline.scale(least)
+    }
+
+    pub fn cost(&self, price: Price) -> f64 {
+        self.parameter * price.parameters + price.structure
+    }
+
+    /// χ² counts in full while noise can explain it. Systematic misfit counts by its logarithm, so a
+    /// term must cut it severalfold; past that range, it counts in proportion again.
+    pub fn lack_of_fit(&self, chi2: f64) -> f64 {
+        let (chi2, plausible) = (chi2 / self.dispersion, self.baseline.plausible(self.baseline.rows));
+        let excess = (chi2 - plausible).max(0.0);
+        let small = excess.min(self.systematic);
+        let nu = tune("NU", SYSTEMATIC_DOF);
+        chi2.min(plausible) + nu * (small / nu).ln_1p() + (excess - small) / (1.0 + self.systematic / nu)
+    }
+
+    pub fn score(&self, candidate: &Candidate) -> f64 {
+        self.lack_of_fit(candidate.chi2) + self.cost(candidate.price())
+    }
+
+    /// How much the score falls when χ² falls by a factor of e from this value.
+    pub fn weight(&self, chi2: f64) -> f64 {
+        ((self.lack_of_fit(1.05 * chi2) - self.lack_of_fit(chi2)) / 0.05).clamp(SYSTEMATIC_DOF, self.baseline.rows.max(SYSTEMATIC_DOF))
+    }
+}
+
+/// Candidates of distinct structure, best first.
+#[derive(Clone, Debug)]
+pub struct Ranking {
+    pub scale: Scale,
+    candidates: Vec<Candidate>,
+}
+
+impl Ranking {
+    pub fn new(baseline: Baseline, first: Candidate) -> Self {
+        Self { scale: baseline.scale(first.chi2), candidates: vec![first] }
+    }
+
+    pub fn extend(&mut self, candidates: impl IntoIterator<Item = Candidate>) {
+        let mut all: Vec<_> = self.candidates.drain(..).chain(candidates).map(|c| (c.structure(), c)).collect();
+        all.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.chi2.total_cmp(&b.1.chi2)));
+        all.dedup_by(|next, kept| next.0 == kept.0);
+        let least = all.iter().map(|(_, candidate)| candidate.chi2).fold(f64::INFINITY, f64::min);
+        self.scale = self.scale.baseline.scale(least);
+        let mut scored: Vec<_> = all.into_iter().map(|(_, c)| (self.scale.score(&c), c)).collect();
+        scored.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.candidates = scored.into_iter().map(|(_, candidate)| candidate).collect();
+    }
+
+    pub fn best(&self) -> &Candidate {
+        &self.candidates[0]
+    }
+
+    pub fn best_score(&self) -> f64 {
+        self.scale.score(self.best())
+    }
+
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.candidates
+    }
+
+    /// The other candidates whose score is within `margin` of the best.
+    pub fn within(&self, margin: f64) -> impl Iterator<Item = &Candidate> {
+        let bar = self.best_score() + margin;
+        self.candidates[1..].iter().take_while(move |candidate| self.scale.score(candidate) < bar)
+    }
+
+    /// The candidates that the data cannot rule out. The derivative of a law is no rival to it.
+    pub fn rivals(&self) -> impl Iterator<Item = &Candidate> {
+        self.within(tune("RIVAL", RIVAL)).filter(|rival| rival.order() <= self.best().order())
+    }
+
+    /// The best candidate, and those that no other beats in both complexity and χ².
+    pub fn front(&self) -> impl Iterator<Item = &Candidate> {
+        let beaten = |c: &Candidate| self.candidates.iter().any(|o| o.complexity() <= c.complexity() && o.chi2 < c.chi2);
+        self.candidates[..1].iter().chain(self.candidates[1..].iter().filter(move |c| !beaten(c)))
+    }
+
+    /// Whether a candidate's χ² is at most `factor` times what noise explains.
+    pub fn fits(&self, candidate: &Candidate, factor: f64) -> bool {
+        candidate.chi2 <= factor * self.scale.baseline.plausible(candidate.dof)
+    }
+
+    /// What a candidate's variances must be multiplied by to cover its misfit.
+    pub fn widening(&self, candidate: &Candidate) -> f64 {
+        let excess = (candidate.chi2 - self.scale.baseline.plausible(candidate.dof)).max(0.0);
+        (candidate.chi2 / candidate.dof.max(1.0)).max(1.0) + excess / SYSTEMATIC_DOF
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let (best, baseline) = (self.best(), self.scale.baseline);
+        let left = (best.chi2 - best.dof).max(0.0);
+        if best.estimates.iter().all(|estimate| estimate.equation.rhs.is_empty())
+            || baseline.null < 2.0 * baseline.plausible(baseline.rows)
+            || (!self.fits(best, 1.0) && left > MOST_LEFT * best.signal.min(baseline.null))
+        {
+            Verdict::None
+        } else if !self.fits(best, 1.0) {
+            Verdict::Approximate
+        } else if self.rivals().next().is_some() || tune("RESOLUTION", RESOLUTION) * best.signal < self.scale.parameter {
+            Verdict::Ambiguous
+        } else {
+            Verdict::Found
+        }
+    }
+}

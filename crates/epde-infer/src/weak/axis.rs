@@ -1,0 +1,150 @@
+//! The test functions of one axis.
+
+use std::ops::Range;
+
+use epde_diff::{AxisOperator, BSplines};
+
+use super::quadrature;
+
+/// How one axis is to be covered.
+#[derive(Clone, Copy, Debug)]
+pub struct Cover {
+    /// The number of test functions.
+    pub functions: usize,
+    /// The highest derivative that they must be able to take over.
+    pub order: usize,
+    /// The number of stretches over which the noise's covariance treats the field as constant.
+    pub blocks: usize,
+}
+
+impl Cover {
+    /// The degree of the test functions: their highest derivative stays continuous.
+    pub fn degree(self) -> usize {
+        (self.order + 1).clamp(3, 7)
+    }
+
+    /// The number of polynomial pieces.
+    pub fn pieces(self) -> usize {
+        (self.functions + 2 * self.order).saturating_sub(self.degree()).max(1)
+    }
+}
+
+/// B-splines φ that vanish at both ends of an axis together with their first derivatives.
+pub struct TestAxis {
+    /// For each order α, the map from samples of f to the integrals of φ·∂ᵅf, taken by parts.
+    pub integrals: Vec<AxisOperator>,
+    /// The pairs of test functions that share samples.
+    pub pairs: Vec<(usize, usize)>,
+    /// The samples of each block.
+    pub blocks: Vec<Range<usize>>,
+    /// For two orders, the map from a variance on each block to the covariance of each pair's integrals.
+    pub covariances: Vec<Vec<AxisOperator>>,
+}
+
+impl TestAxis {
+    pub fn new(points: &[f64], even: bool, cover: Cover) -> Self {
+        let n = points.len();
+        let integrals = integrals(points, even, cover);
+        let spans: Vec<Range<usize>> = (0..integrals[0].rows())
+            .map(|k| integrals[0].row(k))
+            .map(|(first, row)| first..first + row.len())
+            .collect();
+        let overlap = |k: usize, l: usize| spans[k].start.max(spans[l].start)..spans[k].end.min(spans[l].end);
+        let reach = 4 * cover.degree() + 16;
+        let pairs: Vec<(usize, usize)> = (0..spans.len())
+            .flat_map(|k| (k.saturating_sub(reach)..spans.len().min(k + reach)).map(move |l| (k, l)))
+            .filter(|&(k, l)| !overlap(k, l).is_empty())
+            .collect();
+        let count = cover.blocks.min(n);
+        let blocks: Vec<Range<usize>> = (0..count).map(|b| b * n / count..(b + 1) * n / count).collect();
+        let block_of: Vec<usize> = blocks.iter().enumerate().flat_map(|(b, r)| r.clone().map(move |_| b)).collect();
+        let covariance = |left: &AxisOperator, right: &AxisOperator| {
+            let rows = pairs.iter().map(|&(k, l)| {
+                let shared = overlap(k, l);
+                let first = block_of[shared.start];
+                let (a, b) = (&left.row(k).1[shared.start - spans[k].start..], &right.row(l).1[shared.start - spans[l].start..]);
+                let mut sums = vec![0.0; block_of[shared.end - 1] + 1 - first];
+                for ((block, a), b) in block_of[shared].iter().zip(a).zip(b) {
+                    sums[block - first] += a * b;
+                }
+                (first, sums)
+            });
+            AxisOperator::from_rows(count, rows)
+        };
+        let covariances = integrals.iter().map(|a| integrals.iter().map(|b| covariance(a, b)).collect()).collect();
+        Self { integrals, pairs, blocks, covariances }
+    }
+
+    /// The number of test functions.
+    pub fn len(&self) -> usize {
+        self.integrals[0].rows()
+    }
+
+    /// How far apart two test functions may be and still share samples.
+    pub fn reach(&self) -> usize {
+        self.pairs.iter().map(|(k, l)| k.abs_diff(*l)).max().unwrap_or(0)
+    }
+}
+
+fn integrals(points: &[f64], even: bool, cover: Cover) -> Vec<AxisOperator> {
+    // Break points lie on samples, so that each step holds one polynomial piece.
+    let (last, pieces) = (points.len() - 1, cover.pieces().min(points.len() - 1));
+    let breaks: Vec<f64> = (0..=pieces).map(|j| points[(j * last + pieces / 2) / pieces]).collect();
+    let basis = BSplines::new(cover.degree(), &breaks);
+    let functions = basis.size() - 2 * cover.order;
+    let mut rows = vec![vec![(usize::MAX, Vec::new()); functions]; cover.order + 1];
+    for step in quadrature::steps(points, even) {
+        for (order, rows) in rows.iter_mut().enumerate() {
+            let sign = if order % 2 == 0 { 1.0 } else { -1.0 };
+            let values = step.nodes.map(|node| basis.at(node, order));
+            for r in 0..=basis.degree() {
+                let Some(row) = (values[0].0 + r).checked_sub(cover.order).and_then(|k| rows.get_mut(k)) else {
+                    continue;
+                };
+                let entries = widened(row, step.first..step.first + step.weights.len());
+                for (entry, weights) in entries.iter_mut().zip(&step.weights) {
+                    *entry += sign * weights.iter().zip(&values).map(|(w, (_, at))| w * at[r]).sum::<f64>();
+                }
+            }
+        }
+    }
+    rows.into_iter().map(|rows| AxisOperator::from_rows(points.len(), rows)).collect()
+}
+
+/// The entries of a row over `span`, which the row first grows to hold.
+fn widened((first, entries): &mut (usize, Vec<f64>), span: Range<usize>) -> &mut [f64] {
+    if entries.is_empty() {
+        *first = span.start;
+    } else if span.start < *first {
+        entries.splice(..0, std::iter::repeat_n(0.0, *first - span.start));
+        *first = span.start;
+    }
+    entries.resize(entries.len().max(span.end - *first), 0.0);
+    &mut entries[span.start - *first..span.end - *first]
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array1;
+
+    use super::*;
+
+    /// The integral of φ·∂ᵅf must not depend on whether f or φ is differentiated.
+    #[test]
+    fn integrates_by_parts_on_even_and_uneven_steps() {
+        for wobble in [0.0, 0.45] {
+            let points: Vec<f64> = (0..150).map(f64::from).map(|i| 0.04 * (i + wobble * (i * i).sin())).collect();
+            let axis = TestAxis::new(&points, wobble == 0.0, Cover { functions: 9, order: 4, blocks: 30 });
+            let wave = |order: usize| {
+                let shift = order as f64 * std::f64::consts::FRAC_PI_2;
+                Array1::from_iter(points.iter().map(|x| (x + shift).sin())).into_dyn()
+            };
+            for order in 1..=4 {
+                let by_parts = axis.integrals[order].apply(wave(0).view(), 0);
+                let direct = axis.integrals[0].apply(wave(order).view(), 0);
+                let error = (by_parts - direct).fold(0.0, |most: f64, e| most.max(e.abs()));
+                assert!(error < 1e-7, "order {order}, wobble {wobble}: {error:e}");
+            }
+        }
+    }
+}

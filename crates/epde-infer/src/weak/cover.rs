@@ -1,0 +1,52 @@
+//! How many test functions each axis gets.
+
+use epde_diff::Orders;
+
+use super::axis::Cover;
+use crate::observed::Observed;
+use crate::tune;
+
+/// The most test functions over all runs of a series, whose covariance has a narrow band.
+const SERIES_BUDGET: f64 = 3_000.0;
+/// The fewest that a series gets, if it has the samples: the misfit needs degrees of freedom to show in.
+const SERIES_FEWEST: f64 = 24.0;
+/// The most test functions over all runs of a field.
+const FIELD_BUDGET: f64 = 300.0;
+/// The most blocks of a field, beyond the two for each polynomial piece that it always gets.
+const BLOCK_BUDGET: f64 = 12_000.0;
+
+/// The cover of each axis of a run that may use this share of the budget.
+pub fn choose(run: &Observed, orders: Orders, share: f64) -> Vec<Cover> {
+    let (shape, resolution) = (run.grid().shape(), run.resolution());
+    let series = shape.len() == 1;
+    let wanted = shape.iter().zip(&resolution).map(|(&n, &needed)| {
+        let (n, needed) = (n as f64, needed as f64);
+        if series {
+            (tune("KS", 1.0) * needed).min(n / 3.0).max(SERIES_FEWEST.min(0.6 * n))
+        } else {
+            (tune("KF", 1.0) * needed).min(n / 3.0)
+        }
+    });
+    let budget = share * if series { SERIES_BUDGET } else { tune("BUDGET", FIELD_BUDGET) };
+    let functions = within(wanted.collect(), budget, &vec![3.0; shape.len()]);
+    let mut covers: Vec<Cover> = (functions.iter().enumerate())
+        .map(|(axis, &functions)| Cover { functions: functions.round() as usize, order: orders[axis].into(), blocks: 0 })
+        .collect();
+    let fewest: Vec<f64> = covers.iter().map(|cover| if series { 8.0 } else { 2.0 } * cover.pieces() as f64).collect();
+    let wanted = fewest.iter().zip(&resolution).map(|(fewest, &needed)| (1.5 * fewest).max(2.0 * needed as f64));
+    let wanted = wanted.zip(&shape).map(|(wanted, &n)| wanted.min(n as f64));
+    for (cover, blocks) in covers.iter_mut().zip(within(wanted.collect(), BLOCK_BUDGET, &fewest)) {
+        cover.blocks = blocks.round() as usize;
+    }
+    covers
+}
+
+/// Shrinks all counts by one factor until their product fits the budget, but none below its least.
+fn within(mut counts: Vec<f64>, budget: f64, least: &[f64]) -> Vec<f64> {
+    for _ in 0..=counts.len() {
+        let free = counts.iter().zip(least).filter(|(count, least)| count > least).count().max(1);
+        let factor = (budget / counts.iter().product::<f64>()).min(1.0).powf(1.0 / free as f64);
+        counts.iter_mut().zip(least).for_each(|(count, &least)| *count = (*count * factor).max(least));
+    }
+    counts
+}

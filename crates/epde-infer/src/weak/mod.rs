@@ -1,0 +1,103 @@
+//! The weak form: terms integrated against test functions, and the covariance that noise gives them.
+
+mod axis;
+mod cover;
+mod exact;
+mod powers;
+mod quadrature;
+mod response;
+mod run;
+
+use epde_core::{Expr, Jet, Projection, Samples, Term};
+use epde_diff::{Differentiator, Orders};
+use epde_linalg::Banded;
+
+use crate::InferError;
+use crate::observed::Observed;
+use exact::Exact;
+use response::Piece;
+use run::WeakRun;
+
+/// How a term's column moves with the noise, in each run.
+pub struct Response(Vec<Vec<Piece>>);
+
+/// The projection of terms on the test functions of all runs.
+pub struct WeakForm<'a> {
+    runs: Vec<WeakRun<'a>>,
+    back_end: Option<&'a dyn Differentiator>,
+    bandwidth: usize,
+}
+
+impl<'a> WeakForm<'a> {
+    /// Test functions that can take over derivatives up to `orders`.
+    pub fn new(runs: &'a [Observed], orders: Orders, back_end: Option<&'a dyn Differentiator>) -> Result<Self, InferError> {
+        let size = |run: &Observed| run.resolution().iter().product::<usize>() as f64;
+        let total: f64 = runs.iter().map(size).sum();
+        let runs = runs.iter().map(|run| WeakRun::new(run, orders, size(run) / total));
+        let runs: Vec<WeakRun> = runs.collect::<Result<_, _>>()?;
+        let bandwidth = runs.iter().map(WeakRun::bandwidth).max().unwrap_or(0);
+        Ok(Self { runs, back_end, bandwidth })
+    }
+
+    fn exact(&self, term: &Term) -> Option<Exact> {
+        self.back_end.is_none().then(|| Exact::of(term)).flatten()
+    }
+
+    /// Computes the derivatives that the columns of these terms read.
+    pub fn prepare<'t>(&mut self, terms: impl Iterator<Item = &'t Term>) -> Result<(), InferError> {
+        let general = terms.filter(|term| self.exact(term).is_none());
+        let mut jets: Vec<Jet> = general.flat_map(|term| term.expr().jets()).collect();
+        jets.sort_unstable();
+        jets.dedup();
+        self.runs.iter_mut().try_for_each(|run| run.supply(&jets, self.back_end))
+    }
+
+    /// The column of an expression whose derivatives have been prepared.
+    pub fn project(&self, expr: &Expr) -> Vec<f64> {
+        self.runs.iter().flat_map(|run| run.general(expr)).collect()
+    }
+
+    /// How the column of a term moves with the noise.
+    pub fn response(&mut self, term: &Term) -> Response {
+        let exact = self.exact(term);
+        let pieces = self.runs.iter_mut().map(|run| match &exact {
+            Some(exact) => run.blocks.of_exact(exact, run.observed),
+            None => run.blocks.of_general(&term.expr(), run.observed),
+        });
+        Response(pieces.collect())
+    }
+
+    /// The covariance of two columns plus its transpose.
+    pub fn covariance(&self, left: &Response, right: &Response) -> Banded {
+        let (mut sum, mut offset) = (self.zero_covariance(), 0);
+        for ((run, left), right) in self.runs.iter().zip(&left.0).zip(&right.0) {
+            run.add_covariance(left, right, offset, &mut sum);
+            offset += run.len();
+        }
+        sum
+    }
+
+    /// A matrix of zeros with the band of every covariance.
+    pub fn zero_covariance(&self) -> Banded {
+        Banded::zeros(self.rows(), self.bandwidth)
+    }
+
+    /// The smooth values of a variable or derivative on a coarse grid of each run.
+    pub fn outline(&mut self, jet: Jet) -> Vec<&Samples> {
+        self.runs.iter_mut().for_each(|run| run.observed.supply(&mut run.blocks.samples, &[jet]));
+        self.runs.iter().map(|run| &run.blocks.samples).collect()
+    }
+}
+
+impl Projection for WeakForm<'_> {
+    fn rows(&self) -> usize {
+        self.runs.iter().map(WeakRun::len).sum()
+    }
+
+    fn column(&self, term: &Term) -> Vec<f64> {
+        match self.exact(term) {
+            Some(exact) => self.runs.iter().flat_map(|run| run.exact(&exact)).collect(),
+            None => self.project(&term.expr()),
+        }
+    }
+}

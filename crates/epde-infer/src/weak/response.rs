@@ -1,0 +1,107 @@
+//! How the column of a term moves with the noise.
+
+use std::collections::BTreeMap;
+
+use epde_core::{Expr, Jet, Leaf, Samples, Value};
+use epde_diff::{Noise, Orders};
+use ndarray::{ArrayD, Zip};
+
+use super::exact::Exact;
+use super::powers::{Polynomial, binomial, falling};
+use crate::observed::Observed;
+
+/// Products of two and three noise values matter once the noise has this share of the signal's power.
+const STRONG_NOISE: f64 = 1e-3;
+const HIGHEST_CHANNEL: usize = 3;
+
+/// One part of a column's error: the integrals of `∂ᵒʳᵈᵉʳˢ(gain · z)`, with z white and of unit variance.
+pub struct Piece {
+    /// Names z by the variables whose noise it is the product of. Different channels are uncorrelated.
+    pub channel: Vec<usize>,
+    pub orders: Orders,
+    /// The gain on each block.
+    pub gain: ArrayD<f64>,
+}
+
+/// The fields and their noise at the middle of each block.
+pub struct Blocks {
+    pub samples: Samples,
+    /// For each variable, what gaps and correlation multiply the noise of an average by.
+    pub widening: Vec<ArrayD<f64>>,
+}
+
+impl Blocks {
+    fn field(&self, variable: usize) -> &ArrayD<f64> {
+        self.samples.get(Jet::of(variable)).expect("blocks hold every variable")
+    }
+
+    /// The pieces of an exact derivative: the Hermite expansion of its powers of the samples.
+    pub fn of_exact(&self, exact: &Exact, run: &Observed) -> Vec<Piece> {
+        let noise = |variable: usize| -> &Noise { &run.variables[variable].noise };
+        let strong = |v: usize| noise(v).mean > STRONG_NOISE * self.field(v).pow2().mean().unwrap_or(0.0);
+        let mut channels = vec![Vec::new()];
+        for &(variable, power) in &exact.powers {
+            let with = |channel: Vec<usize>| (0..=power).map(move |n| [&channel[..], &vec![variable; n]].concat());
+            channels = channels.into_iter().flat_map(with).collect();
+        }
+        channels.retain(|c| c.len() == 1 || ((2..=HIGHEST_CHANNEL).contains(&c.len()) && c.iter().all(|&v| strong(v))));
+        let piece = |channel: Vec<usize>| {
+            let mut gain = &self.widening[channel[0]] * exact.scale;
+            for &(variable, power) in &exact.powers {
+                let (noise, n) = (noise(variable), channel.iter().filter(|&&v| v == variable).count());
+                let slope = Polynomial::unbiased_power(power, noise).expected_derivative(n, noise);
+                let norm = falling(n, n);
+                Zip::from(&mut gain).and(self.field(variable)).for_each(|gain, &u| {
+                    *gain *= slope.at(u) * (noise.variance(u).powi(n as i32) / norm).sqrt();
+                });
+            }
+            Piece { channel, orders: exact.orders, gain }
+        };
+        channels.into_iter().map(piece).collect()
+    }
+
+    /// The pieces of any other term, to first order in the noise.
+    pub fn of_general(&mut self, expr: &Expr, run: &Observed) -> Vec<Piece> {
+        let piece = |((variable, orders), slope): ((usize, Orders), Expr)| {
+            run.supply(&mut self.samples, &slope.jets());
+            let noise = &run.variables[variable].noise;
+            let mut gain = self.samples.values(&slope).into_owned();
+            Zip::from(&mut gain).and(self.field(variable)).and(&self.widening[variable]).for_each(|gain, &u, w| {
+                *gain *= w * noise.variance(u).sqrt();
+            });
+            Piece { channel: vec![variable], orders, gain }
+        };
+        linearised(expr).into_iter().map(piece).collect()
+    }
+}
+
+/// The change of an expression under a small change e of each variable, as Σ ∂ᵝ(G·e): each G by its
+/// variable and β. Leibniz's rule moves the derivatives off e.
+fn linearised(expr: &Expr) -> BTreeMap<(usize, Orders), Expr> {
+    let mut parts: BTreeMap<(usize, Orders), Vec<Expr>> = BTreeMap::new();
+    for jet in expr.jets() {
+        let mut moved = vec![(jet.orders, expr.partial(Leaf::Jet(jet)))];
+        for axis in 0..Orders::AXES {
+            let order = jet.orders[axis];
+            for (orders, mut slope) in moved.clone() {
+                for taken in 1..=order {
+                    slope = total_derivative(&slope, axis).times((-1.0).into());
+                    let weight = binomial(order.into(), taken.into());
+                    moved.push((orders.with(axis, order - taken), slope.clone().times(weight.into())));
+                }
+            }
+        }
+        for (orders, slope) in moved.into_iter().filter(|(_, slope)| !slope.is_zero()) {
+            parts.entry((jet.variable, orders)).or_default().push(slope);
+        }
+    }
+    parts.into_iter().map(|(key, slopes)| (key, Expr::sum(slopes))).collect()
+}
+
+fn total_derivative(expr: &Expr, axis: usize) -> Expr {
+    let through = |jet: Jet| {
+        let next = Jet { orders: jet.orders.with(axis, jet.orders[axis] + 1), ..jet };
+        expr.partial(Leaf::Jet(jet)).times(next.into())
+    };
+    Expr::sum(expr.jets().into_iter().map(through).chain([expr.partial(Leaf::Coordinate(axis))]))
+}

@@ -1,0 +1,149 @@
+//! The weak form over one run.
+
+use std::collections::BTreeMap;
+
+use epde_core::{Expr, Jet, Samples};
+use epde_data::Grid;
+use epde_diff::{AxisOperator, Differentiator, Orders};
+use epde_linalg::Banded;
+use ndarray::{ArrayD, ArrayViewD, Zip};
+
+use super::axis::TestAxis;
+use super::exact::Exact;
+use super::powers::Polynomial;
+use super::response::{Blocks, Piece};
+use crate::InferError;
+use crate::observed::Observed;
+
+/// The least share of samples that any place counts as having. It bounds the variance inside a hole,
+/// where the spline still knows something.
+const LEAST_DENSITY: f64 = 0.01;
+
+/// One run's test functions, which are products of those of its axes.
+pub struct WeakRun<'a> {
+    pub observed: &'a Observed<'a>,
+    pub blocks: Blocks,
+    axes: Vec<TestAxis>,
+    /// The smooth derivatives on the whole grid, for terms that are not exact.
+    smooth: Samples,
+    /// The row of each test function, in the order of the axes.
+    rows: Vec<usize>,
+    /// The two rows of each pair of test functions that share samples, in the order of the axes.
+    pairs: Vec<(u32, u32)>,
+}
+
+impl<'a> WeakRun<'a> {
+    pub fn new(observed: &'a Observed<'a>, orders: Orders, share: f64) -> Result<Self, InferError> {
+        let grid = observed.grid();
+        let axes: Vec<TestAxis> = (super::cover::choose(observed, orders, share).into_iter().enumerate())
+            .map(|(axis, cover)| TestAxis::new(grid.coordinates(axis), grid.step(axis).is_some(), cover))
+            .collect();
+        // The band of the covariance is narrowest when the axis that it spans least of varies slowest.
+        let mut order: Vec<usize> = (0..axes.len()).collect();
+        order.sort_by(|&a, &b| (axes[b].reach() * axes[a].len()).cmp(&(axes[a].reach() * axes[b].len())));
+        let stride = |axis: usize| order.iter().take_while(|&&a| a != axis).map(|&a| axes[a].len()).product::<usize>();
+        let (mut rows, mut pairs) = (vec![0], vec![(0, 0)]);
+        for (position, axis) in axes.iter().enumerate() {
+            let stride = stride(position);
+            rows = rows.iter().flat_map(|row| (0..axis.len()).map(move |k| row + k * stride)).collect();
+            let shifts: Vec<(u32, u32)> = axis.pairs.iter().map(|(k, l)| ((k * stride) as u32, (l * stride) as u32)).collect();
+            pairs = pairs.iter().flat_map(|(i, j)| shifts.iter().map(move |(k, l)| (i + k, j + l))).collect();
+        }
+        let blocks = blocks(observed, &axes)?;
+        tracing::debug!(functions = ?axes.iter().map(TestAxis::len).collect::<Vec<_>>(), blocks = ?blocks.samples.grid().shape(), "weak form");
+        Ok(Self { observed, blocks, axes, smooth: Samples::new(grid.clone()), rows, pairs })
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn bandwidth(&self) -> usize {
+        self.pairs.iter().map(|(i, j)| i.abs_diff(*j) as usize).max().unwrap_or(0)
+    }
+
+    /// Makes these derivatives available to [`general`](Self::general), from the spline unless a back end is named.
+    pub fn supply(&mut self, jets: &[Jet], back_end: Option<&dyn Differentiator>) -> Result<(), InferError> {
+        match back_end {
+            Some(back_end) => self.observed.supply_from(back_end, &mut self.smooth, jets)?,
+            None => self.observed.supply(&mut self.smooth, jets),
+        }
+        Ok(())
+    }
+
+    /// The column of an exact derivative, from the samples themselves.
+    pub fn exact(&self, exact: &Exact) -> Vec<f64> {
+        let mut product = ArrayD::from_elem(self.observed.grid().shape(), exact.scale);
+        for &(variable, power) in &exact.powers {
+            let field = &self.observed.variables[variable];
+            let unbiased = Polynomial::unbiased_power(power, &field.noise);
+            Zip::from(&mut product).and(&field.samples).and(&field.fit).for_each(|product, &y, &u| {
+                *product *= if y.is_nan() { u.powi(power as i32) } else { unbiased.at(y) };
+            });
+        }
+        self.integrate(product.view(), exact.orders)
+    }
+
+    /// The column of any expression, from smooth derivatives.
+    pub fn general(&self, expr: &Expr) -> Vec<f64> {
+        self.integrate(self.smooth.values(expr).view(), Orders::NONE)
+    }
+
+    fn integrate(&self, values: ArrayViewD<f64>, orders: Orders) -> Vec<f64> {
+        let integrals = along_axes(values, self.axes.iter().enumerate().map(|(a, axis)| (a, &axis.integrals[usize::from(orders[a])])));
+        let mut column = vec![0.0; self.len()];
+        self.rows.iter().zip(&integrals).for_each(|(&row, &value)| column[row] = value);
+        column
+    }
+
+    /// Adds the covariance of two columns and its transpose to the rows from `offset` on.
+    pub fn add_covariance(&self, left: &[Piece], right: &[Piece], offset: usize, sum: &mut Banded) {
+        let mut variances: BTreeMap<(Orders, Orders), ArrayD<f64>> = BTreeMap::new();
+        for (a, b) in left.iter().flat_map(|a| right.iter().map(move |b| (a, b))).filter(|(a, b)| a.channel == b.channel) {
+            let key = (a.orders.min(b.orders), a.orders.max(b.orders));
+            let variance = variances.entry(key).or_insert_with(|| ArrayD::zeros(a.gain.raw_dim()));
+            Zip::from(variance).and(&a.gain).and(&b.gain).for_each(|variance, a, b| *variance += a * b);
+        }
+        // The first axis goes last, so that pieces which differ only on the others share that product.
+        let mut partial: BTreeMap<(u8, u8), ArrayD<f64>> = BTreeMap::new();
+        let operator = |axis: usize, a: u8, b: u8| &self.axes[axis].covariances[usize::from(a)][usize::from(b)];
+        for ((a, b), variance) in variances {
+            let others = (1..self.axes.len()).rev().map(|axis| (axis, operator(axis, a[axis], b[axis])));
+            let contracted = along_axes(variance.view(), others);
+            partial.entry((a[0], b[0])).and_modify(|total| *total += &contracted).or_insert(contracted);
+        }
+        let finished = partial.into_iter().map(|((a, b), variance)| operator(0, a, b).apply(variance.view(), 0));
+        let Some(total) = finished.reduce(|total, next| total + next) else { return };
+        for (&(i, j), &value) in self.pairs.iter().zip(total.as_slice().expect("operators give standard layout")) {
+            sum.add(offset + i.max(j) as usize, offset + i.min(j) as usize, if i == j { 2.0 * value } else { value });
+        }
+    }
+}
+
+fn along_axes<'o>(values: ArrayViewD<f64>, mut operators: impl Iterator<Item = (usize, &'o AxisOperator)>) -> ArrayD<f64> {
+    let Some((axis, first)) = operators.next() else { return values.to_owned() };
+    operators.fold(first.apply(values, axis), |values, (axis, operator)| operator.apply(values.view(), axis))
+}
+
+fn blocks(observed: &Observed, axes: &[TestAxis]) -> Result<Blocks, InferError> {
+    let grid = observed.grid();
+    let middles = axes.iter().enumerate().map(|(position, axis)| {
+        let points = grid.coordinates(position);
+        axis.blocks.iter().map(|block| points[block.start].midpoint(points[block.end - 1])).collect()
+    });
+    let mut samples = Samples::new(Grid::new(middles.collect())?);
+    observed.supply(&mut samples, &(0..observed.variables.len()).map(Jet::of).collect::<Vec<_>>());
+    // A missing sample takes the spline's value, whose noise is that of the samples within its reach.
+    let averages = axes.iter().zip(grid.shape()).zip(observed.resolution()).map(|((axis, n), resolution)| {
+        let reach = n / (2 * resolution);
+        let windows = axis.blocks.iter().map(|block| block.start.saturating_sub(reach)..n.min(block.end + reach));
+        AxisOperator::from_rows(n, windows.map(|w| (w.start, vec![1.0 / w.len() as f64; w.len()])))
+    });
+    let averages: Vec<AxisOperator> = averages.collect();
+    let widening = observed.variables.iter().map(|field| {
+        let present = field.samples.mapv(|y| f64::from(u8::from(!y.is_nan())));
+        let inflation = field.noise.inflation();
+        along_axes(present.view(), averages.iter().enumerate()).mapv_into(|density| (inflation / density.max(LEAST_DENSITY)).sqrt())
+    });
+    Ok(Blocks { samples, widening: widening.collect() })
+}
