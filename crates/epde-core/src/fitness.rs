@@ -1,0 +1,47 @@
+//! The extension point for judging a fitted system.
+
+use crate::Equation;
+
+/// An equation whose coefficients regression has fitted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fitted {
+    /// The equation.
+    pub equation: Equation,
+    /// The weighted norm of its residual, as a share of that of its left-hand side. Any other terms with
+    /// that side's derivative count as part of it.
+    pub discrepancy: f64,
+}
+
+/// The quality that the evolutionary search minimises for each equation, beside its complexity.
+pub trait Fitness: Send + Sync {
+    /// The name that reports show.
+    fn name(&self) -> &str;
+
+    /// One error for each equation, in any unit, and not negative. An infinite or NaN error rejects the
+    /// system. The same system must always get the same errors.
+    fn score(&self, system: &[Fitted]) -> Vec<f64>;
+
+    /// Whether an equation's error does not depend on the other equations. The search then scores them
+    /// one at a time, and combines the best of each field.
+    fn separable(&self) -> bool {
+        false
+    }
+}
+
+/// The paper's Eq. 8: [`Fitted::discrepancy`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Discrepancy;
+
+impl Fitness for Discrepancy {
+    fn name(&self) -> &str {
+        "discrepancy"
+    }
+
+    fn score(&self, system: &[Fitted]) -> Vec<f64> {
+        system.iter().map(|fitted| fitted.discrepancy).collect()
+    }
+
+    fn separable(&self) -> bool {
+        true
+    }
+}
