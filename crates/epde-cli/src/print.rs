@@ -5,7 +5,7 @@ use epde::data::Role;
 use epde::outcome::{DataSummary, Model, significant};
 
 /// The most rows in a table of models; JSON holds them all.
-const MOST_MODELS: usize = 12;
+const MOST_MODELS: usize = 20;
 /// The most runs that are listed.
 const MOST_RUNS: usize = 20;
 

@@ -39,7 +39,7 @@ pub fn html(outcome: &Outcome, dataset: &Dataset) -> Result<String, Error> {
                 @let advice = outcome.advice();
                 @if !advice.is_empty() {
                     h2 { "What to try next" }
-                    ul { @for line in advice { li { (line) } } }
+                    ul { @for line in advice { li { (with_code(line)) } } }
                 }
                 @if !outcome.rivals.is_empty() {
                     h2 { "Rivals that the data cannot rule out" }
@@ -164,6 +164,11 @@ fn data(outcome: &Outcome, dataset: &Dataset, runs: &[GridRun]) -> Result<Markup
             }
         }
     })
+}
+
+/// Text in which backticks mark code.
+fn with_code(text: &str) -> Markup {
+    html! { @for (i, part) in text.split('`').enumerate() { @if i % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 
 /// The equations in MathML, which browsers draw by themselves.

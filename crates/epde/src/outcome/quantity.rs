@@ -11,7 +11,9 @@ const Z_95: f64 = 1.959_963_984_540_054;
 /// The significant digits shown of a number whose error is unknown.
 const DIGITS_WITHOUT_ERROR: i32 = 4;
 /// The significant digits shown of a number however precise it is.
-const MOST_DIGITS: i32 = 7;
+const MOST_DIGITS: i32 = 15;
+/// The same inside an equation, which has to stay readable.
+const MOST_DIGITS_IN_EQUATION: i32 = 7;
 
 /// A fitted number with its uncertainty.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,10 +39,10 @@ impl Quantity {
         Self { value, standard_error, interval_95: standard_error.and_then(interval) }
     }
 
-    /// The value down to the second digit of its error. It keeps two digits at least, so it is zero only
-    /// if the value is.
+    /// The value down to the second digit of its error. It keeps from two to seven digits, so it is zero
+    /// only if the value is.
     pub fn rounded(&self) -> f64 {
-        round(self.value, self.digits())
+        round(self.value, self.digits().min(MOST_DIGITS_IN_EQUATION))
     }
 
     /// The 95% interval as `low to high`, rounded like the value.
@@ -106,10 +108,10 @@ mod tests {
             (0.100_034_56, Some(0.000_21), "0.10003 ± 0.00021"),
             (-5.996_123, Some(0.034), "-5.996 ± 0.034"),
             (12_345.678, Some(230.0), "12350 ± 230"),
-            (3.141_59e-9, Some(2e-11), "3.142e-9 ± 2.0e-11"),
-            (0.999_999_999_9, Some(1e-13), "1.000000 ± 1.0e-13"),
-            (2.718_28, None, "2.718"),
-            (2.718_28, Some(f64::INFINITY), "2.718"),
+            (4.141_59e-9, Some(2e-11), "4.142e-9 ± 2.0e-11"),
+            (0.999_999_99, Some(2e-5), "1.00000 ± 2.0e-5"),
+            (5.718_28, None, "5.718"),
+            (5.718_28, Some(f64::INFINITY), "5.718"),
         ] {
             assert_eq!(Quantity::new(value, error).to_string(), shown);
         }
