@@ -1,7 +1,7 @@
 //! Gram products, Cholesky solves and least squares.
 //!
 //! Everything here is sequential and sums in a fixed order. QR, the SVD and the symmetric eigensolver come
-//! from faer, or from LAPACK with the `lapack` feature. The small and the banded Cholesky factorisations are
+//! from faer, or from LAPACK with the `lapack` feature. The Cholesky factorisations and the streamed QR are
 //! this crate's own under both.
 
 mod backend;
@@ -11,6 +11,7 @@ mod least_squares;
 mod product;
 mod small;
 mod spectral;
+mod streamed;
 mod vector;
 
 pub use banded::{Banded, BandedCholesky};
@@ -19,4 +20,5 @@ pub use least_squares::{least_squares, triangular_factor, triangular_inverse};
 pub use product::{gram, matmul};
 pub use small::SmallCholesky;
 pub use spectral::{Svd, singular_values, svd, symmetric_eigen};
+pub use streamed::streamed_factor;
 pub use vector::{axpy, dot, norm};

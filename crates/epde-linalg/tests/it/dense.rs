@@ -138,3 +138,25 @@ fn bad_input_is_a_typed_error() {
     assert!(matches!(least_squares(good.view(), array![1.0].view()), Err(LinalgError::Shape { .. })));
     assert!(matches!(symmetric_eigen(random(2, 3, 0).view()), Err(LinalgError::Shape { .. })));
 }
+
+#[test]
+fn the_streamed_factor_keeps_the_weighted_gram_matrix() {
+    for (m, n) in SHAPES.into_iter().chain([(1001, 6), (544, 13)]) {
+        let (left, right) = (random(m, n, 11), random(3, m, 12));
+        let weights = random(1, m, 13).row(0).mapv(|w| w.max(0.0));
+        let zero = Array2::zeros((m, 1));
+        let parts = [left.view(), zero.view(), right.t(), left.view()];
+        let joined = ndarray::concatenate(Axis(1), &parts).unwrap();
+        let r = streamed_factor(&parts, Some(weights.view()));
+        assert!(r.indexed_iter().all(|((i, j), &v)| i <= j || v == 0.0));
+        assert_close(&r.t().dot(&r), &(&joined.t() * &weights).dot(&joined), 1e-11);
+    }
+}
+
+#[test]
+fn the_streamed_factor_keeps_small_singular_values() {
+    let a = Array2::from_shape_fn((2000, 14), |(i, j)| (i as f64 / 1999.0).powi(j as i32));
+    let ratios = singular_values(streamed_factor(&[a.view()], None).view()).unwrap()
+        / singular_values(a.view()).unwrap();
+    assert_close(&ratios, &Array1::ones(14), 1e-6);
+}

@@ -1,7 +1,7 @@
 use ndarray::{Array1, Array2, Axis, array};
-use sindy_lite::{Error, LassoSolver};
+use sindy_lite::{Error, Lasso, LassoSolver};
 
-use crate::random;
+use crate::{fit, random, sparse_problem};
 
 fn solve(solver: &mut LassoSolver, x: &Array2<f64>, y: &Array1<f64>, alpha: f64) -> Array1<f64> {
     let (gram, moments) = (x.t().dot(x), x.t().dot(y));
@@ -56,4 +56,14 @@ fn the_solver_refuses_bad_input_and_accepts_no_columns() {
     assert!(matches!(solver.solve(1, |_, _| f64::NAN, |_| 1.0, 1.0, 0.1), Err(Error::NotFinite { .. })));
     assert!(matches!(solver.solve(1, |_, _| 1.0, |_| 1.0, 1.0, -0.1), Err(Error::Parameter { .. })));
     assert_eq!(solver.solve(0, |_, _| 1.0, |_| 1.0, 1.0, 0.1), Ok(&[][..]));
+}
+
+#[test]
+fn the_optimizer_is_optimal_on_the_samples() {
+    for (x, y) in [sparse_problem(80, 1), sparse_problem(5, 2)] {
+        for alpha in [1e-6, 0.01, 0.5] {
+            let model = fit(&Lasso { alpha, ..Lasso::default() }, &x, &y);
+            assert!(violation(&x, &y, &model.coefficients, alpha) < 1e-12);
+        }
+    }
 }
