@@ -13,6 +13,14 @@ use super::AxisOperator;
 /// Rows that share each load of a tile. Their eight sums fill both FMA ports and stay in registers.
 const BLOCK: usize = 4;
 
+/// About as many streams of loads as a processor's prefetcher follows.
+const STREAMS: usize = 12;
+/// The width of the strips into which a wide matrix is cut. No power of two, so that the rows of a
+/// strip do not compete for the same sets of the cache.
+const STRIP: usize = 80;
+/// The number of tiles of lines that are gathered at once.
+const GATHERED: usize = 3;
+
 type Tile<S> = [<S as Simd>::f64s; 2];
 
 /// Writes the image of `input` to `output`. Neither is empty.
@@ -39,12 +47,15 @@ impl WithSimd for Job<'_> {
         if !by_line && inner < width::<S>() {
             return gathered(simd, operator, input, output, inner);
         }
+        let far_apart = inner >= 2 * STRIP && operator.row(operator.rows() / 2).1.len() > STREAMS;
         let slabs = input.chunks_exact(operator.inputs * inner);
         for (input, output) in slabs.zip(output.chunks_exact_mut(operator.rows() * inner)) {
             if by_line {
                 line(simd, operator, input, output);
+            } else if far_apart {
+                in_strips(simd, operator, input, output, inner);
             } else {
-                slab(simd, operator, input, output, inner);
+                slab(simd, operator, input, inner, output, inner);
             }
         }
     }
@@ -80,12 +91,20 @@ fn add_all<S: Simd>(simd: S, sum: &mut Tile<S>, weights: &[f64], input: &[f64], 
     }
 }
 
-/// Maps an `inputs × inner` matrix, at least a tile wide, a block of rows at a time.
+/// Maps an `inputs × inner` matrix, at least a tile wide, a block of rows at a time. The rows of the
+/// output are `stride` apart.
 ///
 /// Each row's span is cut into the part that the whole block reads, and what lies before and after it.
 /// Padding the rows with zeros instead would spread NaNs.
 #[inline(always)]
-fn slab<S: Simd>(simd: S, operator: &AxisOperator, input: &[f64], output: &mut [f64], inner: usize) {
+fn slab<S: Simd>(
+    simd: S,
+    operator: &AxisOperator,
+    input: &[f64],
+    inner: usize,
+    output: &mut [f64],
+    stride: usize,
+) {
     for first in (0..operator.rows()).step_by(BLOCK) {
         // The last block repeats a row, and the last tile overlaps the one before it.
         let indices: [usize; BLOCK] = std::array::from_fn(|r| (first + r).min(operator.rows() - 1));
@@ -109,32 +128,54 @@ fn slab<S: Simd>(simd: S, operator: &AxisOperator, input: &[f64], output: &mut [
             }
             for r in 0..BLOCK {
                 add_all(simd, &mut sums[r], tails[r].1, input, (from + shared) * inner + column, inner);
-                store::<S>(output, indices[r] * inner + column, sums[r]);
+                store::<S>(output, indices[r] * stride + column, sums[r]);
             }
         }
     }
 }
 
-/// Maps lines that are not side by side in memory, by copying a tile's worth of them to where they are.
+/// Maps a wide matrix by long rows, copying it a strip at a time to where it stays in the cache.
+#[inline(always)]
+fn in_strips<S: Simd>(simd: S, operator: &AxisOperator, input: &[f64], output: &mut [f64], inner: usize) {
+    let mut strip = vec![0.0; operator.inputs * STRIP];
+    for column in (0..inner).step_by(STRIP) {
+        let column = column.min(inner - width::<S>());
+        let columns = STRIP.min(inner - column);
+        for (to, from) in strip.chunks_exact_mut(columns).zip(input.chunks_exact(inner)) {
+            to.copy_from_slice(&from[column..column + columns]);
+        }
+        slab(simd, operator, &strip, columns, &mut output[column..], inner);
+    }
+}
+
+/// Maps lines that are not side by side in memory, by copying a few tiles of them to where they are.
 #[inline(always)]
 fn gathered<S: Simd>(simd: S, operator: &AxisOperator, input: &[f64], output: &mut [f64], inner: usize) {
-    let (width, inputs, rows) = (width::<S>(), operator.inputs, operator.rows());
+    let (inputs, rows) = (operator.inputs, operator.rows());
     let lines = input.len() / inputs;
-    let origin = |line: usize, len: usize| line / inner * len * inner + line % inner;
+    let width = (GATHERED * width::<S>()).min(lines).next_multiple_of(width::<S>().max(BLOCK));
     let (mut panel, mut image) = (vec![0.0; inputs * width], vec![0.0; rows * width]);
     for first in (0..lines).step_by(width) {
-        let group = first..lines.min(first + width);
-        for (lane, line) in group.clone().enumerate() {
-            let source = &input[origin(line, inputs)..];
-            for (j, tile) in panel.chunks_exact_mut(width).enumerate() {
-                tile[lane] = source[j * inner];
+        // Lanes past the last line repeat it.
+        let origins = |lane: usize, len: usize| -> [usize; BLOCK] {
+            let lines = std::array::from_fn(|k| (first + lane + k).min(lines - 1));
+            lines.map(|line| if inner == 1 { line * len } else { line / inner * len * inner + line % inner })
+        };
+        for lane in (0..width).step_by(BLOCK) {
+            let origins = origins(lane, inputs);
+            for (j, row) in panel.chunks_exact_mut(width).enumerate() {
+                for (entry, origin) in row[lane..lane + BLOCK].iter_mut().zip(origins) {
+                    *entry = input[origin + j * inner];
+                }
             }
         }
-        slab(simd, operator, &panel, &mut image, width);
-        for (lane, line) in group.enumerate() {
-            let target = &mut output[origin(line, rows)..];
-            for (i, tile) in image.chunks_exact(width).enumerate() {
-                target[i * inner] = tile[lane];
+        slab(simd, operator, &panel, width, &mut image, width);
+        for lane in (0..width).step_by(BLOCK) {
+            let origins = origins(lane, rows);
+            for (i, row) in image.chunks_exact(width).enumerate() {
+                for (entry, origin) in row[lane..lane + BLOCK].iter().zip(origins) {
+                    output[origin + i * inner] = *entry;
+                }
             }
         }
     }

@@ -7,8 +7,19 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use crate::support::{even, noise};
 
 /// Shapes that between them take every path of the kernel, with and without a partial tile.
-const SHAPES: [&[usize]; 9] =
-    [&[9], &[301], &[2, 90], &[13, 77], &[64, 8], &[40, 3], &[5, 33, 7], &[7, 11, 70], &[3, 9, 2, 17]];
+const SHAPES: [&[usize]; 11] = [
+    &[9],
+    &[301],
+    &[2, 90],
+    &[13, 77],
+    &[64, 8],
+    &[40, 3],
+    &[50, 163],
+    &[2, 60, 190],
+    &[5, 33, 7],
+    &[7, 11, 70],
+    &[3, 9, 2, 17],
+];
 
 /// Rows of random spans, which may be empty, disjoint or out of order.
 fn scattered_rows(inputs: usize, rng: &mut StdRng) -> AxisOperator {
@@ -48,6 +59,9 @@ fn applies_its_rows_and_spreads_nan_no_further() {
             let mut operators: Vec<_> = (0..5).map(|_| scattered_rows(inputs, &mut rng)).collect();
             operators.extend([repeated_rows(inputs, 1), repeated_rows(inputs, 2)]);
             operators.extend(finite_difference_operator(&even(inputs), 1, 6));
+            operators.extend(finite_difference_operator(&even(inputs), 0, 1));
+            operators
+                .push(AxisOperator::from_rows(inputs, (0..inputs / 2).map(|i| (i, even(inputs / 2 + 1)))));
             for operator in operators {
                 let (found, expected) =
                     (operator.apply(values.view(), axis), by_definition(&operator, &values, axis));
