@@ -72,7 +72,7 @@ pub(crate) const PROBLEMS: &[Problem] = &[
             space: Space::line(30.0, 320),
             snapshots: (240, 0.02),
             substeps: 25,
-            start: |space| [0.8 * space.ripples(4, 6)],
+            start: |space| [0.7 * space.ripples(4, 6)],
             linear: |dx, _| [-0.5 * dx.powu(3)],
             rest: |state| [-3.0 * state.value(0).pow2() * state.dx(0)],
         })

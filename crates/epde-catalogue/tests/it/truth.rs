@@ -68,7 +68,7 @@ impl Evaluator<'_> {
 
     /// The norm of an equation's residual over that of its left side, away from the one-sided stencils.
     fn residual(&self, equation: &str) -> f64 {
-        let norm = |a: &ArrayD<f64>| a.slice_each_axis(|_| Slice::from(7..-7)).pow2().sum().sqrt();
+        let norm = |a: &ArrayD<f64>| a.slice_each_axis(|_| Slice::new(7, Some(-7), 1)).pow2().sum().sqrt();
         let (left, right) = equation.split_once(" = ").unwrap();
         let left = self.evaluate(left);
         norm(&(self.evaluate(right) - &left)) / norm(&left)
