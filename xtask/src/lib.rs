@@ -1,1 +1,0 @@
-//! Development tasks of the epde workspace.
