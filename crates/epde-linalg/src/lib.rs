@@ -20,5 +20,5 @@ pub use least_squares::{least_squares, triangular_factor, triangular_inverse};
 pub use product::{gram, matmul};
 pub use small::SmallCholesky;
 pub use spectral::{Svd, singular_values, svd, symmetric_eigen};
-pub use streamed::streamed_factor;
+pub use streamed::{absorb_rows, streamed_factor};
 pub use vector::{axpy, dot, norm};

@@ -9,7 +9,7 @@ use pulp::{Arch, Simd, WithSimd};
 use crate::{axpy, dot};
 
 /// Rows in a block. The extra 16 keep its columns from falling on the same cache sets.
-const BLOCK_ROWS: usize = 256 + 16;
+const BLOCK_ROWS: usize = 512 + 16;
 /// Blocks are padded with zeros to a multiple of any SIMD width.
 const LANES: usize = 8;
 /// Reflectors applied together.
@@ -25,12 +25,23 @@ const NEGLIGIBLE: f64 = f64::MIN_POSITIVE / f64::EPSILON;
 /// # Panics
 /// If the parts and the weights differ in their number of rows.
 pub fn streamed_factor(parts: &[ArrayView2<f64>], weights: Option<ArrayView1<f64>>) -> Array2<f64> {
+    let columns = parts.iter().map(ArrayView2::ncols).sum();
+    let mut triangle = Array2::zeros((columns, columns));
+    absorb_rows(&mut triangle, parts, weights);
+    triangle
+}
+
+/// Adds more rows to a [`streamed_factor`], or to any square upper triangular matrix.
+///
+/// # Panics
+/// If the parts and the weights differ in their number of rows, or the triangle's size is not the parts' width.
+pub fn absorb_rows(triangle: &mut Array2<f64>, parts: &[ArrayView2<f64>], weights: Option<ArrayView1<f64>>) {
     let rows = parts.first().map_or(0, ArrayView2::nrows);
     let mut heights = parts.iter().map(ArrayView2::nrows).chain(weights.map(|w| w.len()));
     assert!(heights.all(|height| height == rows), "the parts and the weights must have the same rows");
     let columns = parts.iter().map(ArrayView2::ncols).sum();
+    assert_eq!(triangle.dim(), (columns, columns), "the triangle must match the parts");
     let height = rows.min(BLOCK_ROWS).next_multiple_of(LANES);
-    let mut triangle = Array2::zeros((columns, columns));
     let mut block = vec![0.0; height * columns];
     for start in (0..rows).step_by(BLOCK_ROWS) {
         let range = (start..rows.min(start + BLOCK_ROWS)).into();
@@ -46,9 +57,8 @@ pub fn streamed_factor(parts: &[ArrayView2<f64>], weights: Option<ArrayView1<f64
                 column.iter_mut().zip(&roots).for_each(|(value, root)| *value *= root);
             }
         }
-        fold(&mut triangle, &mut block, height);
+        fold(triangle, &mut block, height);
     }
-    triangle
 }
 
 /// Copies `rows` into columns of `height` entries, padded with zeros.

@@ -1,7 +1,7 @@
 //! A ridge regression from which features can be removed.
 
-use epde_linalg::{norm, streamed_factor, svd, triangular_inverse};
-use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
+use epde_linalg::{absorb_rows, norm, svd, triangular_inverse};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::triangle::Triangle;
 use crate::{Error, Regression};
@@ -32,15 +32,14 @@ impl<'a> Ridge<'a> {
         let support: Vec<_> =
             (0..regression.features()).filter(|&j| chosen(j) && regression.norms[j] > 0.0).collect();
         let (k, norms) = (support.len(), regression.norms.select(Axis(0), &support));
-        let library = regression.library.select(Axis(1), &support);
-        let mut factor =
-            streamed_factor(&[library.view(), regression.target.view().insert_axis(Axis(1))], None);
+        let mut factor = triangulate(Array2::from_shape_fn((regression.target.len(), k + 1), |(i, p)| {
+            if p < k { regression.library[[i, support[p]]] } else { regression.target[i] }
+        }));
         let floor = drop_rounding(&mut factor, &norms, regression.resolution)?;
         if alpha > 0.0 || floor > 0.0 {
             let mut penalty = Array2::zeros((k, k + 1));
             penalty.diag_mut().assign(&norms.mapv(|norm| alpha.sqrt().max(floor * norm)));
-            let stacked = concatenate(Axis(0), &[factor.view(), penalty.view()]).expect("the widths agree");
-            factor = streamed_factor(&[stacked.view()], None);
+            absorb_rows(&mut factor, &[penalty.view()], None);
         }
         Ok(Self { regression, alpha, support, floor, triangle: Triangle::new(factor.view()) })
     }
@@ -99,6 +98,17 @@ impl<'a> Ridge<'a> {
     }
 }
 
+/// The square triangular factor of `matrix`. Leading rows that are triangular already cost nothing.
+fn triangulate(matrix: Array2<f64>) -> Array2<f64> {
+    let size = matrix.ncols();
+    let ready = (0..size).take_while(|&i| matrix.row(i).iter().take(i).all(|&value| value == 0.0)).count();
+    let (top, rest) = matrix.view().split_at(Axis(0), ready);
+    let mut triangle = Array2::zeros((size, size));
+    triangle.slice_axis_mut(Axis(0), (..ready).into()).assign(&top);
+    absorb_rows(&mut triangle, &[rest], None);
+    triangle
+}
+
 /// Zeroes the directions of `[R c]` in which the columns are dependent but for rounding, which a small ridge would
 /// otherwise fit with huge coefficients. Returns the least ridge that the columns then need.
 fn drop_rounding(factor: &mut Array2<f64>, norms: &Array1<f64>, resolution: f64) -> Result<f64, Error> {
@@ -121,9 +131,10 @@ fn drop_rounding(factor: &mut Array2<f64>, norms: &Array1<f64>, resolution: f64)
     let mut unexplained = c.slice_axis_mut(Axis(0), (rank..).into());
     bottom[[0, k]] = bottom[[0, k]].hypot(frobenius(unexplained.view()));
     unexplained.fill(0.0);
+    *factor = triangulate(std::mem::take(factor));
     Ok((1e-3 * parts.s[rank - 1]).clamp(64.0 * f64::EPSILON, DEPENDENT_RIDGE))
 }
 
 fn frobenius(a: ArrayView2<f64>) -> f64 {
-    norm(a.flatten().view())
+    norm(a.map_axis(Axis(1), norm).view())
 }

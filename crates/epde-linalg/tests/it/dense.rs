@@ -141,7 +141,7 @@ fn bad_input_is_a_typed_error() {
 
 #[test]
 fn the_streamed_factor_keeps_the_weighted_gram_matrix() {
-    for (m, n) in SHAPES.into_iter().chain([(1001, 6), (544, 13)]) {
+    for (m, n) in SHAPES.into_iter().chain([(1001, 6), (1056, 13)]) {
         let (left, right) = (random(m, n, 11), random(3, m, 12));
         let weights = random(1, m, 13).row(0).mapv(|w| w.max(0.0));
         let zero = Array2::zeros((m, 1));
