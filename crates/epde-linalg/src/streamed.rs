@@ -42,10 +42,13 @@ pub fn absorb_rows(triangle: &mut Array2<f64>, parts: &[ArrayView2<f64>], weight
     let columns = parts.iter().map(ArrayView2::ncols).sum();
     assert_eq!(triangle.dim(), (columns, columns), "the triangle must match the parts");
     let height = rows.min(BLOCK_ROWS).next_multiple_of(LANES);
-    let mut block = vec![0.0; height * columns];
+    // Vectors that straddle cache lines would slow every kernel.
+    let mut storage = vec![0.0; height * columns + LANES];
+    let skip = storage.as_ptr().align_offset(size_of::<[f64; LANES]>()).min(LANES);
+    let block = &mut storage[skip..][..height * columns];
     for start in (0..rows).step_by(BLOCK_ROWS) {
         let range = (start..rows.min(start + BLOCK_ROWS)).into();
-        let mut free = block.as_mut_slice();
+        let mut free = &mut *block;
         for part in parts {
             let (taken, rest) = free.split_at_mut(height * part.ncols());
             load(part.slice_axis(Axis(0), range), taken, height);
@@ -57,7 +60,7 @@ pub fn absorb_rows(triangle: &mut Array2<f64>, parts: &[ArrayView2<f64>], weight
                 column.iter_mut().zip(&roots).for_each(|(value, root)| *value *= root);
             }
         }
-        fold(triangle, &mut block, height);
+        fold(triangle, block, height);
     }
 }
 

@@ -89,11 +89,9 @@ impl WithSimd for Window<'_> {
             self.find(simd, row, 0, [tile::forward(simd, &row[0], IDENTITY)]);
             // Rounding leaves the diagonal tile slightly asymmetric, and the recurrence would amplify that.
             let diagonal = &mut self.tiles[self.starts[0]];
-            for r in 0..SIDE {
-                for c in 0..r {
-                    diagonal[c][r] = 0.5 * (diagonal[c][r] + diagonal[r][c]);
-                    diagonal[r][c] = diagonal[c][r];
-                }
+            let mirror = tile::transpose(diagonal);
+            for (value, other) in diagonal.as_flattened_mut().iter_mut().zip(mirror.as_flattened()) {
+                *value = 0.5 * (*value + other);
             }
             self.emit(b, &mut inverse);
         }

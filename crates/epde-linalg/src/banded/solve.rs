@@ -94,13 +94,10 @@ impl BandedCholesky {
     fn forward_strip<S: Simd, const N: usize>(&self, simd: S, x: &mut [[Tile; N]]) {
         for b in 0..x.len() {
             let mut sums = x[b];
-            for above in b.saturating_sub(self.reach)..b {
-                tile::subtract_product::<S, true, N>(
-                    simd,
-                    &mut sums,
-                    &self.tiles[above * self.reach + b],
-                    &x[above],
-                );
+            let first = b.saturating_sub(self.reach);
+            for (above, earlier) in (first..).zip(&x[first..b]) {
+                let left = &self.tiles[above * self.reach + b];
+                tile::subtract_product::<S, true, N>(simd, &mut sums, left, earlier);
             }
             for (solved, sum) in x[b].iter_mut().zip(sums) {
                 *solved = tile::forward(simd, &self.block_row(b)[0], sum);
