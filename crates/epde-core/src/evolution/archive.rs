@@ -1,10 +1,13 @@
 //! The best systems seen at any time, and the one to recommend.
 
-use std::rc::Rc;
+use std::{cmp::Ordering, rc::Rc};
 
 use epde_moea::dominates;
 
 use super::fitter::Fit;
+
+/// A fall of the error counts as a knee if it is this share of the tallest.
+const KNEE_FALL: f64 = 2.0 / 3.0;
 
 /// Equations that are scored together, with their errors.
 #[derive(Clone, Default)]
@@ -32,10 +35,16 @@ impl Scored {
         self.objectives.iter().skip(1).step_by(2).sum()
     }
 
-    /// Whether two fields have the same terms, so that the system is an equation short.
+    /// The simpler first, and of two as simple the more accurate.
+    fn order(&self, other: &Self) -> Ordering {
+        self.complexity().total_cmp(&other.complexity()).then(self.log_error().total_cmp(&other.log_error()))
+    }
+
+    /// Whether one equation has all the terms of another, so that it says the same thing again.
     fn repeats_itself(&self) -> bool {
-        let same = |a: &Fit, b: &Fit| a.ids.len() == b.ids.len() && a.ids.iter().all(|id| b.ids.contains(id));
-        self.fits.iter().enumerate().any(|(i, fit)| self.fits[..i].iter().any(|other| same(fit, other)))
+        let holds = |a: &Fit, b: &Fit| b.ids.iter().all(|id| a.ids.contains(id));
+        let mut fits = self.fits.iter().enumerate();
+        fits.any(|(i, a)| self.fits[..i].iter().any(|b| holds(a, b) || holds(b, a)))
     }
 
     fn joined(&self, other: &Self) -> Self {
@@ -48,7 +57,7 @@ pub(super) fn total_log_error(objectives: &[f64]) -> f64 {
     objectives.iter().step_by(2).sum()
 }
 
-/// The candidates that none has dominated. Of those with equal objectives it holds the first.
+/// The candidates that none has dominated, simplest first. Of those with equal objectives it holds the first.
 #[derive(Clone, Default)]
 pub(super) struct Archive(Vec<Scored>);
 
@@ -58,40 +67,50 @@ impl Archive {
             |old: &Scored| old.objectives == new.objectives || dominates(&old.objectives, &new.objectives);
         if new.log_error().is_finite() && !new.repeats_itself() && !self.0.iter().any(beaten) {
             self.0.retain(|old| !dominates(&new.objectives, &old.objectives));
-            self.0.push(new.clone());
+            self.0.insert(self.0.partition_point(|old| old.order(new).is_le()), new.clone());
         }
     }
 }
 
-/// The front, simplest first, from one archive of whole systems or from one archive for each field.
+/// The front, simplest first, and the position of its knee, from one archive of whole systems or from one
+/// archive for each field. The front is empty if an archive is.
 ///
-/// Every combination of the fields' equations is Pareto-optimal, and there are exponentially many. So a
-/// combination is listed only if its product of errors is below that of every other as simple.
-pub(super) fn front(archives: &[Archive]) -> Vec<Scored> {
-    let mut systems = vec![Scored::default()];
+/// Every combination of the fields' equations is Pareto-optimal, and there are exponentially many. So one
+/// is listed only if its product of errors is below that of every other as simple, or if it joins the
+/// knees of the fields.
+pub(super) fn front(archives: &[Archive]) -> (Vec<Scored>, usize) {
+    let (mut systems, mut knees) = (vec![Scored::default()], Scored::default());
     for Archive(parts) in archives {
         let joined = systems.iter().flat_map(|system| parts.iter().map(|part| system.joined(part)));
         systems = joined.filter(|system| !system.repeats_itself()).collect();
-        systems.sort_by(|a, b| {
-            a.complexity().total_cmp(&b.complexity()).then(a.log_error().total_cmp(&b.log_error()))
-        });
+        systems.sort_by(Scored::order);
         if archives.len() > 1 {
             systems.dedup_by(|next, kept| next.log_error() >= kept.log_error());
         }
+        knees = knees.joined(parts.get(knee(parts)).unwrap_or(&Scored::default()));
     }
-    systems
+    if systems.is_empty() || knees.repeats_itself() {
+        let position = knee(&systems);
+        return (systems, position);
+    }
+    let position = systems.iter().position(|system| system.objectives == knees.objectives);
+    let position = position.unwrap_or_else(|| {
+        let place = systems.partition_point(|system| system.order(&knees).is_le());
+        systems.insert(place, knees);
+        place
+    });
+    (systems, position)
 }
 
-/// The position of the lowest `log error + price · complexity`, the first of equals.
-pub(super) fn cheapest(front: &[Scored], price: f64) -> usize {
-    let cost = |i: &usize| front[*i].log_error() + price * front[*i].complexity();
-    (0..front.len()).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0)
-}
-
-/// The knee of a front that is sorted and not empty: the member beyond which complexity buys less than
-/// half of what it buys on average, from the simplest member to the most accurate.
-pub(super) fn knee(front: &[Scored]) -> usize {
-    let (simplest, best) = (&front[0], &front[cheapest(front, 0.0)]);
-    let span = best.complexity() - simplest.complexity();
-    if span > 0.0 { cheapest(front, 0.5 * (simplest.log_error() - best.log_error()) / span) } else { 0 }
+/// The position of the last member at which the logarithm of the error falls by nearly as much as it
+/// falls anywhere on a sorted front. The first member falls from explaining nothing.
+fn knee(front: &[Scored]) -> usize {
+    let Some(first) = front.first() else { return 0 };
+    let start = first.log_error() - first.fits.iter().map(|fit| fit.fitted.discrepancy.ln()).sum::<f64>();
+    let fall = |lowest: &mut f64, member: &Scored| {
+        Some(std::mem::replace(lowest, member.log_error().min(*lowest)) - member.log_error())
+    };
+    let falls: Vec<f64> = front.iter().scan(start, fall).collect();
+    let tallest = falls.iter().copied().fold(0.0, f64::max);
+    falls.iter().rposition(|&fall| fall > KNEE_FALL * tallest).unwrap_or(0)
 }

@@ -30,11 +30,8 @@ pub(super) struct Variation<'a> {
 impl Variation<'_> {
     /// A derivative of the field, and random terms up to the most allowed.
     pub fn random(&self, field: usize, stream: &mut Stream) -> Gene {
-        let mut gene = Gene::new(field, stream.random_range(self.settings.log_sparsity()));
-        gene.put(0, vec![self.pool.derivative(field, stream)], self.pool);
-        for _ in 1..self.settings.max_terms {
-            self.draw(gene.products().len(), &mut gene, stream);
-        }
+        let mut gene = self.start(field, stream);
+        self.fill(&mut gene, stream);
         gene
     }
 
@@ -56,6 +53,9 @@ impl Variation<'_> {
     /// Changes terms and parameters, and then the number of terms.
     pub fn mutate(&self, gene: &mut Gene, stream: &mut Stream) {
         let chances = &self.settings.operators;
+        if stream.random_bool(chances.renewal) {
+            return self.renew(gene, stream);
+        }
         for position in 0..gene.products().len() {
             let product = &gene.products()[position];
             if product.use_in_fit == 0.0 {
@@ -77,6 +77,32 @@ impl Variation<'_> {
             } else {
                 self.draw(self.vacancy(gene), gene, stream);
             }
+        }
+    }
+
+    /// Keeps about half of the terms, the shorter ones more often, and draws everything else anew.
+    fn renew(&self, gene: &mut Gene, stream: &mut Stream) {
+        let mut renewed = self.start(gene.field, stream);
+        for product in gene.products() {
+            let size = renewed.products().len();
+            if size + 1 < self.settings.max_terms && stream.random_ratio(1, 1 + product.picks.len() as u32) {
+                renewed.put(size, product.picks.to_vec(), self.pool);
+            }
+        }
+        self.fill(&mut renewed, stream);
+        *gene = renewed;
+    }
+
+    /// A gene of one derivative.
+    fn start(&self, field: usize, stream: &mut Stream) -> Gene {
+        let mut gene = Gene::new(field, stream.random_range(self.settings.log_sparsity()));
+        gene.put(0, vec![self.pool.derivative(field, stream)], self.pool);
+        gene
+    }
+
+    fn fill(&self, gene: &mut Gene, stream: &mut Stream) {
+        for _ in gene.products().len()..self.settings.max_terms {
+            self.draw(gene.products().len(), gene, stream);
         }
     }
 

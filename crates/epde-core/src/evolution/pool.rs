@@ -3,13 +3,16 @@
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use epde_moea::Stream;
-use rand::{RngExt, seq::IndexedRandom};
+use rand::RngExt;
 
 use super::{SearchError, Settings};
 use crate::{Jet, Leaf, Member, Symbols, Term, TokenFamily};
 
 /// Two picks are one token if their constants differ by less than this share of their ranges.
 const SAME_CONSTANT: f64 = 0.05;
+
+/// How many times as often a token that reads a variable is drawn as one of the coordinates alone.
+const VARIABLE_WEIGHT: usize = 3;
 
 /// A member of the pool, with values for its constants.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +23,8 @@ pub(super) struct Pick {
 
 pub(super) struct Pool {
     members: Vec<Member>,
+    /// How often each member is drawn.
+    weights: Vec<usize>,
     /// The members that may form a term on their own.
     autonomous: Vec<usize>,
     /// For each field, the autonomous members that hold one of its derivatives.
@@ -66,8 +71,11 @@ impl Pool {
             }
         });
         let derivatives = derivatives.collect::<Result<_, _>>()?;
+        let weight = |member: &Member| if jets(member).is_empty() { 1 } else { VARIABLE_WEIGHT };
+        let weights = members.iter().map(weight).collect();
         let pool = Self {
             members,
+            weights,
             autonomous: Vec::from_iter(autonomous),
             derivatives,
             max_factors: settings.max_factors,
@@ -86,9 +94,7 @@ impl Pool {
 
     /// The variables and derivatives that any token reads, sorted.
     pub fn jets(&self) -> Vec<Jet> {
-        let jets =
-            self.members.iter().flat_map(|member| member.term.expr_with(|i| Leaf::Slot(i).into()).jets());
-        Vec::from_iter(jets.collect::<BTreeSet<_>>())
+        Vec::from_iter(self.members.iter().flat_map(jets).collect::<BTreeSet<_>>())
     }
 
     /// The term that the picks form, unless they are too many, cancel, or have no autonomous token.
@@ -101,18 +107,18 @@ impl Pool {
 
     /// Any token.
     pub fn pick(&self, stream: &mut Stream) -> Pick {
-        self.with_constants(stream.random_range(0..self.members.len()), stream)
+        self.choose(0..self.members.len(), stream)
     }
 
     /// A derivative of the field.
     pub fn derivative(&self, field: usize, stream: &mut Stream) -> Pick {
-        self.choose(&self.derivatives[field], stream)
+        self.choose(self.derivatives[field].iter().copied(), stream)
     }
 
     /// The factors of a random term: an autonomous token and any others. Each number of them is as
     /// likely as any other, so a given short term is drawn more often than a given long one.
     pub fn product(&self, stream: &mut Stream) -> Vec<Pick> {
-        let mut picks = vec![self.choose(&self.autonomous, stream)];
+        let mut picks = vec![self.choose(self.autonomous.iter().copied(), stream)];
         picks.extend((0..stream.random_range(0..self.max_factors)).map(|_| self.pick(stream)));
         picks
     }
@@ -128,11 +134,11 @@ impl Pool {
             && constants.all(|((a, b), r)| (a - b).abs() <= SAME_CONSTANT * (r.end() - r.start()))
     }
 
-    fn choose(&self, members: &[usize], stream: &mut Stream) -> Pick {
-        self.with_constants(*members.choose(stream).expect("each field has a derivative"), stream)
-    }
-
-    fn with_constants(&self, member: usize, stream: &mut Stream) -> Pick {
+    /// One of these members by weight, with random constants.
+    fn choose(&self, members: impl Iterator<Item = usize> + Clone, stream: &mut Stream) -> Pick {
+        let mut tickets = members.flat_map(|member| std::iter::repeat_n(member, self.weights[member]));
+        let drawn = stream.random_range(0..tickets.clone().count());
+        let member = tickets.nth(drawn).expect("the draw is below the count");
         let ranges = self.members[member].ranges.iter();
         Pick { member, constants: ranges.map(|range| stream.random_range(range.clone())).collect() }
     }
@@ -162,6 +168,10 @@ impl Pool {
         terms.remove(&Term::ONE);
         terms.len()
     }
+}
+
+fn jets(member: &Member) -> Vec<Jet> {
+    member.term.expr_with(|slot| Leaf::Slot(slot).into()).jets()
 }
 
 /// What is wrong with a family's member, if anything.

@@ -48,6 +48,15 @@ impl<'a> Discovery<'a> {
         Self { fitter, archives, fault: None, variation, fitness, fields, tried, scores }
     }
 
+    /// How many equations are scored together.
+    fn group_size(&self) -> usize {
+        self.fields / self.archives.len()
+    }
+
+    fn is_tried(&self, gene: &Gene) -> bool {
+        self.tried.contains(&gene.fingerprint())
+    }
+
     /// Scores each structure that has no errors yet, once. A fitness that is not separable solves
     /// systems, which is worth a thread each.
     fn score(&mut self, groups: &[Option<Vec<Rc<Fit>>>]) {
@@ -101,12 +110,16 @@ impl Problem for Discovery<'_> {
         [left, right]
     }
 
+    /// Changes every gene, or only those tried before if they keep the chromosome from being new.
     fn mutate(&self, chromosome: &mut Chromosome, stream: &mut Stream) {
-        chromosome.iter_mut().for_each(|gene| self.variation.mutate(gene, stream));
+        let only_tried = self.was_tried(chromosome);
+        for gene in chromosome.iter_mut().filter(|gene| !only_tried || self.is_tried(gene)) {
+            self.variation.mutate(gene, stream);
+        }
     }
 
     fn evaluate(&mut self, chromosomes: &mut [Chromosome]) -> Vec<Vec<f64>> {
-        let (count, size) = (self.archives.len(), self.fields / self.archives.len());
+        let (count, size) = (self.archives.len(), self.group_size());
         self.tried.extend(chromosomes.iter().flatten().map(Gene::fingerprint));
         let genes = chromosomes.iter_mut().flat_map(|chromosome| chromosome.chunks_mut(size));
         let groups: Vec<Option<Vec<_>>> = genes
@@ -130,7 +143,7 @@ impl Problem for Discovery<'_> {
     }
 
     fn was_tried(&self, chromosome: &Chromosome) -> bool {
-        chromosome.iter().all(|gene| self.tried.contains(&gene.fingerprint()))
+        chromosome.chunks(self.group_size()).any(|group| group.iter().all(|gene| self.is_tried(gene)))
     }
 
     fn single_objective(&self, objectives: &[f64]) -> f64 {

@@ -56,12 +56,13 @@ pub fn search(
     let mut problem = Discovery::new(symbols.fields, variation, fitter, fitness.unwrap_or(&Discrepancy));
     let report = optimize(&mut problem, &settings.optimizer(), observer)?;
     problem.fault.map_or(Ok(()), Err)?;
-    let mut finalists = archive::front(&problem.archives);
+    let (mut finalists, mut recommended) = archive::front(&problem.archives);
     if finalists.is_empty() {
         return Err(SearchError::NothingFeasible);
     }
     if settings.single_objective {
-        finalists = vec![finalists.swap_remove(archive::cheapest(&finalists, 0.0))];
+        let best = finalists.into_iter().min_by(|a, b| a.log_error().total_cmp(&b.log_error()));
+        (finalists, recommended) = (Vec::from_iter(best), 0);
     }
 
     let columns = &mut problem.fitter.columns;
@@ -70,7 +71,7 @@ pub fn search(
     tracing::debug!(evaluations = report.evaluations, cache = ?columns.counts(), "the evolution ended");
     Ok(Outcome {
         front,
-        recommended: archive::knee(&finalists),
+        recommended,
         evaluations: report.evaluations,
         epochs: report.epochs,
         stop: report.stop,

@@ -20,6 +20,8 @@ pub struct Operators {
     pub parameter_mutation: f64,
     /// That mutation adds a term to an equation or removes one.
     pub resize: f64,
+    /// That mutation instead keeps about half of an equation's terms, and fills it with new ones.
+    pub renewal: f64,
     /// That parents come from the neighbourhood of the weight vector.
     pub local_mating: f64,
     /// The number of weight vectors in a neighbourhood.
@@ -34,7 +36,8 @@ impl Default for Operators {
             crossover: 0.3,
             term_mutation: 0.2,
             parameter_mutation: 0.2,
-            resize: 0.6,
+            resize: 0.9,
+            renewal: 0.25,
             local_mating: 0.9,
             neighbours: 4,
             penalty: 1.0,
@@ -111,6 +114,7 @@ impl Settings {
         SettingsError::check_probability("crossover", self.operators.crossover)?;
         SettingsError::check_probability("term_mutation", self.operators.term_mutation)?;
         SettingsError::check_probability("parameter_mutation", self.operators.parameter_mutation)?;
+        SettingsError::check_probability("renewal", self.operators.renewal)?;
         SettingsError::check_probability("resize", self.operators.resize)
     }
 

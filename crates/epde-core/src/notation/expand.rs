@@ -24,8 +24,11 @@ pub(super) fn expand_sum(parts: &[Expr], values: &[f64]) -> Result<Polynomial, S
 /// A base and its whole exponent, which is one where the expression is no whole power.
 pub(super) fn whole_power(expr: &Expr) -> Result<(&Expr, i32), String> {
     match expr {
-        Expr::Power(_, n) if n.abs() > MAX_POWER.into() => Err(too_high()),
-        Expr::Power(base, n) if n.fract() == 0.0 => Ok((base, n.0 as i32)),
+        Expr::Power(base, n) if n.fract() == 0.0 => {
+            let (base, inner) = whole_power(base)?;
+            let power = n.0 * f64::from(inner);
+            if power.abs() > MAX_POWER.into() { Err(too_high()) } else { Ok((base, power as i32)) }
+        }
         _ => Ok((expr, 1)),
     }
 }
@@ -40,9 +43,9 @@ fn expand(expr: &Expr, values: &[f64]) -> Result<Polynomial, String> {
         (Expr::Number(value), 1) => Ok(vec![(value.0, Term::ONE)]),
         (Expr::Leaf(Leaf::Slot(index)), 1) => Ok(vec![(values[*index], Term::ONE)]),
         (Expr::Sum(parts), 1) => expand_sum(parts, values),
-        (Expr::Product(parts), 1) => {
-            parts.iter().try_fold(one(), |p, part| multiply(&p, &expand(part, values)?))
-        }
+        (Expr::Product(parts), power) => parts.iter().try_fold(one(), |product, part| {
+            multiply(&product, &expand(&part.clone().pow(power.into()), values)?)
+        }),
         (base, 1) => Ok(vec![(1.0, token(base, values).into())]),
         (base, power) => match &expand(base, values)?[..] {
             [(coefficient, term)] => multiply(&one(), &[(coefficient.powi(power), term.pow(power))]),

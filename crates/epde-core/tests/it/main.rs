@@ -1,3 +1,8 @@
 //! Tests of the crate's public interface.
 
+mod cases;
+mod columns;
+mod families;
 mod notation;
+mod paper;
+mod search;

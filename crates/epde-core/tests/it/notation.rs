@@ -21,6 +21,7 @@ fn canonical_texts_are_kept() {
         "u_t = -u_x/x + 3 - 1/x",
         "prey_tt = 2*u/(0.3 + u) - 1e-7*u^2*u_t",
         "u_txx = sin(2.37*t)^2*cos(-0.5 + 3*x) + f/(x^2*u) + exp(-u) - u^1.5",
+        "u_t = 1/(u*(2 + u)^2)",
         "u_t = 0",
     ] {
         assert_eq!(reprinted(text), text);

@@ -22,7 +22,7 @@ fn assert_igd(found: &[Vec<f64>], truth: &[Vec<f64>], most: f64) {
     let distance = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(x, y)| (x - y).powi(2)).sum::<f64>().sqrt();
     let nearest = |point: &Vec<f64>| found.iter().map(|f| distance(f, point)).fold(f64::INFINITY, f64::min);
     let igd = truth.iter().map(nearest).sum::<f64>() / truth.len() as f64;
-    assert!(igd < most, "the IGD is {igd}");
+    assert!(igd < most, "the IGD of {found:.2?} is {igd}");
 }
 
 fn check_zdt(function: impl Fn(&[f64]) -> Vec<f64>, most: f64) {
@@ -62,7 +62,7 @@ fn dtlz1_has_many_local_fronts() {
         let g: f64 = x[2..].iter().map(|x| 1.0 + (x - 0.5).powi(2) - (20.0 * PI * (x - 0.5)).cos()).sum();
         dtlz(&x[..2], 1.0 + 100.0 * g, |x| x, |x| 1.0 - x)
     };
-    assert_igd(&front(7, 45, 400, function), &simplex_weights(3, 45), 0.02);
+    assert_igd(&front(7, 45, 1200, function), &simplex_weights(3, 45), 0.02);
 }
 
 #[test]

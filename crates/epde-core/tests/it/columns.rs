@@ -1,0 +1,55 @@
+//! The cache, and the paper's weight.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use epde_core::{Columns, Jet, Projection, Term, Weighted};
+use epde_data::{Grid, GridRun};
+use epde_diff::Chebyshev;
+use ndarray::{Array2, array};
+
+/// Projects `u^n` to `[1, 2^n]`, and counts its calls.
+#[derive(Default)]
+struct Powers(AtomicUsize);
+
+impl Projection for Powers {
+    fn rows(&self) -> usize {
+        2
+    }
+
+    fn column(&self, term: &Term) -> Vec<f64> {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        [1.0, 2.0].map(|u| term.expr().evaluate(&|_| u)).into()
+    }
+}
+
+#[test]
+fn work_is_done_once_and_eviction_changes_no_value() {
+    for (budget, calls) in [(1000, 3), (0, 5)] {
+        let projection = Powers::default();
+        let mut columns = Columns::new(&projection, budget);
+        let [a, b, c, again] = [1, 2, 3, 1].map(|n| columns.intern(&Term::from(Jet::of(0)).pow(n)));
+        assert_eq!(a, again);
+        assert_eq!(columns.gram(&[a, b]), array![[5.0, 9.0], [9.0, 17.0]]);
+        assert_eq!(columns.gram(&[c, b]), array![[65.0, 33.0], [33.0, 17.0]]);
+        assert_eq!(columns.gram(&[b, a]), array![[17.0, 9.0], [9.0, 5.0]]);
+        assert_eq!(columns.matrix(&[a, c]), array![[1.0, 1.0], [2.0, 8.0]]);
+        assert_eq!((projection.0.load(Ordering::Relaxed), columns.counts().products), (calls, 5));
+    }
+}
+
+#[test]
+fn the_weight_is_a_product_of_parabolas_and_skips_gaps() {
+    let axis = |n: u8| (0..n).map(f64::from).collect();
+    let mut u = Array2::from_elem((9, 13), 3.0);
+    u[[4, 3]] = f64::NAN;
+    let run = GridRun { grid: Grid::new(vec![axis(9), axis(13)]).unwrap(), values: vec![u.into_dyn()] };
+    let weighted = Weighted::new(&[run.clone(), run], &[Jet::of(0)], &Chebyshev::default(), 2).unwrap();
+    assert_eq!((weighted.rows(), weighted.rows_used()), (2 * 5 * 9, 2 * (5 * 9 - 1)));
+
+    let points = (2..7).flat_map(|t| (2..11).map(move |x| (f64::from(t), f64::from(x))));
+    for (value, (t, x)) in weighted.column(&Jet::of(0).into()).into_iter().zip(points.cycle()) {
+        let g = (1.0 - ((t - 4.0) / 3.0).powi(2)) * (1.0 - ((x - 6.0) / 5.0).powi(2));
+        let expected = if (t, x) == (4.0, 3.0) { 0.0 } else { 3.0 * g.sqrt() };
+        assert!((value - expected).abs() < 1e-14, "{value} at t = {t}, x = {x}");
+    }
+}
