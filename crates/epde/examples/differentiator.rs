@@ -1,20 +1,20 @@
-//! Plugs in a way to take derivatives: central differences of the second order, applied repeatedly.
+//! Plugs in a way to take derivatives: differences of three points, applied repeatedly.
 
-use epde::data::Grid;
+use epde::data::{Grid, NoiseKind};
 use epde::diff::{Derivatives, DiffError, Orders};
 use epde::{Dataset, Differentiator, Discovery, Preset};
 use ndarray::{ArrayD, ArrayViewD, Axis};
 
-struct Central;
+struct ThreePoint;
 
-struct CentralOf<'a> {
+struct ThreePointOf<'a> {
     grid: &'a Grid,
     values: ArrayViewD<'a, f64>,
 }
 
-impl Differentiator for Central {
+impl Differentiator for ThreePoint {
     fn name(&self) -> &str {
-        "central"
+        "three-point"
     }
 
     fn fit<'a>(
@@ -22,11 +22,11 @@ impl Differentiator for Central {
         grid: &'a Grid,
         values: ArrayViewD<'a, f64>,
     ) -> Result<Box<dyn Derivatives + 'a>, DiffError> {
-        Ok(Box::new(CentralOf { grid, values }))
+        Ok(Box::new(ThreePointOf { grid, values }))
     }
 }
 
-impl Derivatives for CentralOf<'_> {
+impl Derivatives for ThreePointOf<'_> {
     fn derivative(&self, orders: Orders) -> Result<ArrayD<f64>, DiffError> {
         let mut result = self.values.to_owned();
         for axis in 0..self.grid.ndim() {
@@ -34,10 +34,11 @@ impl Derivatives for CentralOf<'_> {
             for _ in 0..orders[axis] {
                 for mut line in result.lanes_mut(Axis(axis)) {
                     let u = line.to_vec();
-                    // NaN tells the search to leave out the ends, which have no central difference.
-                    line.fill(f64::NAN);
-                    for i in 1..x.len() - 1 {
-                        line[i] = (u[i + 1] - u[i - 1]) / (x[i + 1] - x[i - 1]);
+                    for (i, slope) in line.iter_mut().enumerate() {
+                        // The slope of the parabola through the three nearest samples.
+                        let a = i.saturating_sub(1).min(x.len() - 3);
+                        let [left, right] = [a, a + 1].map(|j| (u[j + 1] - u[j]) / (x[j + 1] - x[j]));
+                        *slope = left + (right - left) * (2.0 * x[i] - x[a] - x[a + 1]) / (x[a + 2] - x[a]);
                     }
                 }
             }
@@ -50,10 +51,10 @@ fn main() -> Result<(), epde::Error> {
     // This solves u_t = u - u^2.
     let t: Vec<f64> = (0..500).map(|i| 0.02 * f64::from(i)).collect();
     let u = t.iter().map(|t| 1.0 / (1.0 + 50.0 * (-t).exp())).collect();
-    let data = Dataset::series(t, [("u", u)])?;
+    let data = Dataset::series(t, [("u", u)])?.with_noise(NoiseKind::Rms, 1e-4, 1);
 
     for preset in Preset::ALL {
-        let outcome = Discovery::new(&data).preset(preset).differentiator(Central).run()?;
+        let outcome = Discovery::new(&data).preset(preset).differentiator(ThreePoint).run()?;
         println!("{}\n{}", outcome.search, outcome.model.expect("the logistic law explains these data"));
     }
     Ok(())

@@ -16,7 +16,7 @@ fn faulty_files() {
         ("f.csv", series(3, f64::sin).into(), "too few samples"),
         ("g.csv", series(50, |_| 2.5).into(), "constant"),
         ("h.csv", series(50, |_| 0.0).into(), "zero everywhere"),
-        ("i.csv", "t,u\n".into(), "no"),
+        ("i.csv", "t,u\n".into(), "no rows"),
     ];
     for (name, contents, cause) in cases {
         folder.write(name, contents);

@@ -14,7 +14,8 @@ const INTRODUCTION: &str = "\
 An experiment is a TOML file. Run it with `epde discover experiment.toml`, or pass it with `--config` to
 use it on other files. `epde init FILE...` writes a commented one for your data.
 
-- Every key is optional, and a flag wins over its key.
+- Every key is optional, except `level` in a `[noise]` and `name` in a `[preprocessor]`.
+- A flag wins over its key.
 - Paths are relative to the TOML file.
 - An unknown key is an error.
 - A `result.json` can stand in for the TOML file: with the same command, it repeats the run that made it.
@@ -58,7 +59,7 @@ pub(super) fn sections() -> Vec<Section> {
         match table["anyOf"][0]["oneOf"].as_array() {
             None => sections.push(section(None, keys(table))),
             Some(forms) => sections.extend(forms.iter().map(|form| {
-                let tag = form["properties"]["name"]["const"].to_string();
+                let tag = form["properties"]["name"]["const"].as_str().unwrap_or_default().to_owned();
                 let settings = keys(form).into_iter().filter(|key| key.name != "name");
                 section(Some((tag, description(form))), settings.collect())
             })),
@@ -100,7 +101,7 @@ pub fn reference_page() -> String {
         let _ = write!(page, "\n## `[{}]`\n\n{}\n", forms[0].name, forms[0].description);
         for section in forms {
             if let Some((tag, description)) = &section.form {
-                let _ = write!(page, "\n### `name = {tag}`\n\n{description}\n");
+                let _ = write!(page, "\n### `name = {tag:?}`\n\n{description}\n");
             }
             if !section.keys.is_empty() {
                 let column = if section.form.is_some() { "Default" } else { "Example" };
@@ -124,15 +125,14 @@ impl Experiment {
             comment("An experiment for epde. Remove the `# ` before a key, and its section, to set it.");
         for forms in sections().chunk_by(|a, b| a.name == b.name) {
             let (own, defaults) = (&own[&forms[0].name], &defaults[&forms[0].name]);
-            let chosen =
-                |section: &&Section| section.form.iter().any(|(tag, _)| own["name"].to_string() == *tag);
+            let chosen = |section: &&Section| section.form.iter().any(|(tag, _)| own["name"] == *tag);
             let section = forms.iter().find(chosen).unwrap_or(&forms[0]);
             let off = if own.is_null() { "# " } else { "" };
             let _ = write!(text, "\n{}{off}[{}]\n", comment(&section.description), section.name);
             if let Some((tag, _)) = &section.form {
                 let tags: Vec<_> = forms.iter().filter_map(|s| Some(s.form.as_ref()?.0.as_str())).collect();
                 let _ =
-                    writeln!(text, "{}{off}name = {tag}", comment(&format!("One of {}.", tags.join(", "))));
+                    writeln!(text, "{}{off}name = {tag:?}", comment(&format!("One of {}.", tags.join(", "))));
             }
             for Key { name, description, example } in &section.keys {
                 let set = inline_toml(&own[name]).filter(|_| own[name] != defaults[name]);

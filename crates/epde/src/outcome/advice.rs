@@ -7,7 +7,10 @@ impl Outcome {
     pub fn explanation(&self) -> &'static str {
         let proposed = !self.settings.fit.candidates.is_empty();
         match self.verdict {
-            Verdict::Found if proposed => "The model explains the data down to their noise.",
+            // Only a whole search can vouch for the absence of rivals.
+            Verdict::Found if proposed || self.search.stop != Stop::Completed => {
+                "The model explains the data down to their noise."
+            }
             Verdict::Found => "The model explains the data down to their noise, and no rival as simple does.",
             Verdict::Ambiguous => "Rivals explain the data as well. This model is the simplest of them.",
             Verdict::Approximate if self.models_noise() => {

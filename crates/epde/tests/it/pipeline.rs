@@ -116,7 +116,9 @@ fn noise_alone_has_no_model() {
     let t: Vec<f64> = (0..400).map(f64::from).collect();
     let u = t.iter().map(|t| (t * 0.01).sin()).collect();
     let data = Dataset::series(t, [("u", u)]).unwrap().with_noise(epde::data::NoiseKind::Rms, 1e4, 3);
-    let outcome = Discovery::new(&data).run().unwrap();
-    assert_eq!((outcome.verdict, &outcome.model), (Verdict::None, &None));
-    assert!(!outcome.advice().is_empty());
+    for preset in Preset::ALL {
+        let outcome = Discovery::new(&data).preset(preset).run().unwrap();
+        assert_eq!((outcome.verdict, &outcome.model), (Verdict::None, &None));
+        assert!(!outcome.advice().is_empty());
+    }
 }
