@@ -1,3 +1,5 @@
+//! Calibration.
+
 use std::time::Instant;
 
 use clap::Parser;

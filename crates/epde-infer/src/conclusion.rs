@@ -17,9 +17,23 @@ pub struct Conclusion {
 }
 
 impl Conclusion {
-    /// `deciding` holds one ranking for each field, or one for the whole system. The front also draws
-    /// on `others`.
-    pub fn new(deciding: &[Ranking], others: &[Ranking]) -> Self {
+    /// From the weak form's ranking of each field, and the ranking of solutions if there is one.
+    ///
+    /// Solutions decide if the best fits the data. Where it does not, they have piled up a small error
+    /// of the law over the whole run: the weak form then decides, and the law is only approximate.
+    pub fn new(fields: &[Ranking], solved: Option<Ranking>) -> Self {
+        match solved {
+            Some(system) if system.fits(system.best(), 1.0) => Self::decided_by(&[system], fields),
+            Some(_) => {
+                let weak = Self::decided_by(fields, &[]);
+                Self { verdict: weak.verdict.max(Verdict::Approximate), ..weak }
+            }
+            None => Self::decided_by(fields, &[]),
+        }
+    }
+
+    /// The front also draws on `others`.
+    fn decided_by(deciding: &[Ranking], others: &[Ranking]) -> Self {
         let model = Model { equations: deciding.iter().flat_map(|ranking| estimates(ranking, ranking.best())).collect() };
         let variant = |ranking: &Ranking, candidate: &Candidate| {
             let mut variant = model.clone();

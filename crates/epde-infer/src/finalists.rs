@@ -1,6 +1,7 @@
 //! Whitened fits of proposed equations, as candidates.
 
 use epde_core::{Equation, Jet, Projection, Term};
+use epde_linalg::dot;
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -9,9 +10,9 @@ use crate::ranking::{Baseline, Candidate};
 use crate::whiten::{Fit, Guess, Whitener};
 use crate::{Estimate, InferError, constants};
 
-/// An equation must leave less than this share of its left-hand side. Otherwise it has passed by
-/// drowning the residual in the noise of its own terms, and says nothing.
-const MOST_LEFT: f64 = 0.6;
+/// An equation must explain this much χ² of its left-hand side, and half of its own misfit again.
+/// Otherwise it has passed by drowning the residual in the noise of its own terms, and says nothing.
+const LEAST_EXPLAINED: f64 = 10.0;
 
 impl Library<'_> {
     /// The equation `u_t = 0` of a field, and what it leaves for others to explain.
@@ -42,15 +43,18 @@ impl Library<'_> {
         design
     }
 
-    /// Each right-hand side with its inner constants fitted in a metric.
-    pub fn with_fitted_constants(&mut self, metric: &Whitener, lead: Id, sides: Vec<Vec<Id>>) -> Result<Vec<Vec<Id>>, InferError> {
-        let refined: Vec<Option<Vec<Term>>> = (sides.par_iter())
-            .map(|ids| {
-                let free = ids.iter().any(|&id| !self.term(id).constants().is_empty());
-                free.then(|| constants::refine(self, metric, lead, ids)).flatten().map(|(terms, _)| terms)
-            })
-            .collect();
-        sides.into_iter().zip(refined).map(|(ids, terms)| terms.map_or(Ok(ids), |terms| self.intern(&terms))).collect()
+    /// Each right-hand side with its inner constants fitted in a metric, and its residual if it has any.
+    pub fn with_fitted_constants(&mut self, metric: &Whitener, lead: Id, sides: Vec<Vec<Id>>) -> Result<Vec<(Vec<Id>, Option<f64>)>, InferError> {
+        let refine = |ids: &Vec<Id>| {
+            let free = ids.iter().any(|&id| !self.term(id).constants().is_empty());
+            free.then(|| constants::refine(self, metric, lead, ids)).flatten()
+        };
+        let refined: Vec<_> = sides.par_iter().map(refine).collect();
+        let interned = |(ids, refined): (Vec<Id>, Option<(Vec<Term>, f64)>)| match refined {
+            Some((terms, residual)) => Ok((self.intern(&terms)?, Some(residual))),
+            None => Ok((ids, None)),
+        };
+        sides.into_iter().zip(refined).map(interned).collect()
     }
 
     /// Fits the guesses. Those that fail or say nothing are left out, and those that cannot get below
@@ -58,8 +62,13 @@ impl Library<'_> {
     pub fn candidates(&mut self, field: usize, guesses: Vec<Guess>, bar: f64) -> Vec<Candidate> {
         self.prepare(&guesses.iter().map(Guess::ids).collect::<Vec<_>>());
         let fits = guesses.into_par_iter().filter_map(|guess| guess.fit(self, bar));
-        let fits = fits.filter(|fit| fit.guess.terms.is_empty() || fit.chi2 < MOST_LEFT * fit.signal);
+        let fits = fits.filter(|fit| fit.guess.terms.is_empty() || self.says_something(fit.chi2, fit.signal));
         fits.map(|fit| self.candidate(field, &fit)).collect()
+    }
+
+    /// Whether an equation that leaves `chi2` of its left-hand side's `signal` constrains the data.
+    pub fn says_something(&self, chi2: f64, signal: f64) -> bool {
+        signal - chi2 > LEAST_EXPLAINED + (chi2 - self.weak.rows() as f64).max(0.0) / 2.0
     }
 
     /// A guess as a candidate, with its coefficients unchanged.
@@ -73,6 +82,9 @@ impl Library<'_> {
         let equation = Equation { field, lhs: self.term(fit.guess.lead).clone(), rhs: rhs.collect() };
         let dof = self.weak.rows() as f64 - fit.variances.len() as f64;
         let estimate = Estimate::new(equation, &fit.variances, fit.chi2 / dof.max(1.0));
-        Candidate { estimates: vec![estimate], chi2: fit.chi2, signal: fit.signal, dof }
+        let size = |id: Id| dot(self.column(id), self.column(id)).sqrt();
+        let terms = fit.guess.coefficients.iter().zip(&fit.guess.terms);
+        let shares = terms.map(|(b, &id)| b.abs() * size(id) / size(fit.guess.lead)).collect();
+        Candidate { estimates: vec![estimate], chi2: fit.chi2, signal: fit.signal, dof, shares }
     }
 }

@@ -12,7 +12,7 @@ use crate::ranking::Ranking;
 use crate::refine::Solving;
 use crate::search::Search;
 use crate::weak::WeakForm;
-use crate::{InferError, Inference, Monitor, Options, Verdict};
+use crate::{InferError, Inference, Monitor, Optimizer, Options, Verdict};
 
 /// The highest derivative along the first axis and along the others, unless the caller sets it.
 const LEAD_ORDER: u8 = 2;
@@ -51,13 +51,35 @@ pub fn discover(symbols: &Symbols, runs: &[GridRun], options: &Options, monitor:
 /// # Errors
 /// If an axis is too short, an order is too high, or no equation of some field can be fitted.
 pub fn judge(symbols: &Symbols, runs: &[GridRun], candidates: &[Vec<Equation>], options: &Options, monitor: &dyn Monitor) -> Result<Inference, InferError> {
-    let jets: Vec<_> = candidates.iter().flatten().flat_map(Equation::terms).map(Term::expr).flat_map(|e| e.jets()).collect();
+    let rank = |search: &mut Search, field: usize, dof: f64| search.judge_field(candidates, field, dof);
+    among(symbols, runs, &candidates.concat(), options, monitor, &rank)
+}
+
+/// Selects each field's equation among the supports that an optimizer proposes. `libraries` holds one
+/// equation for each field, whose right-hand side lists every term that may be used.
+///
+/// # Errors
+/// If an axis is too short, an order is too high, or a field has no library.
+pub fn regress(symbols: &Symbols, runs: &[GridRun], libraries: &[Equation], optimizer: &Optimizer, options: &Options, monitor: &dyn Monitor) -> Result<Inference, InferError> {
+    let rank = |search: &mut Search, field: usize, dof: f64| {
+        let library = libraries.iter().find(|library| library.field == field);
+        search.regress_field(library.ok_or(InferError::Empty("every field needs a library"))?, optimizer, dof)
+    };
+    among(symbols, runs, libraries, options, monitor, &rank)
+}
+
+/// Ranks a field's equations, given the degrees of freedom of its noise estimate.
+type Rank<'a> = dyn Fn(&mut Search, usize, f64) -> Result<Ranking, InferError> + 'a;
+
+/// Infers without a search of its own, among equations made of the terms of `known`.
+fn among(symbols: &Symbols, runs: &[GridRun], known: &[Equation], options: &Options, monitor: &dyn Monitor, rank: &Rank) -> Result<Inference, InferError> {
+    let jets: Vec<_> = known.iter().flat_map(Equation::terms).map(Term::expr).flat_map(|expr| expr.jets()).collect();
     let needed = |axis: usize| jets.iter().map(|jet| jet.orders[axis]).chain([1]).max();
     let orders = orders(symbols, runs, needed, |_| 1)?;
     let runs = observe(runs, monitor)?;
     let mut search = search(symbols, &runs, orders, options, monitor)?;
     monitor.stage("fitting");
-    let fields = (0..symbols.fields).map(|field| search.judge_field(&runs, candidates, field));
+    let fields = (0..symbols.fields).map(|field| rank(&mut search, field, noise_dof(&runs, field)));
     let fields: Vec<Ranking> = fields.collect::<Result<_, _>>()?;
     let solved = solving(&search, &runs, &fields, options)?.and_then(|solving| solving.judge(&fields));
     Ok(conclude(&search, &runs, &fields, solved))
@@ -104,10 +126,7 @@ fn solving<'a>(search: &Search, runs: &'a [Observed], fields: &[Ranking], option
 }
 
 fn conclude(search: &Search, runs: &[Observed], fields: &[Ranking], solved: Option<Ranking>) -> Inference {
-    let Conclusion { verdict, model, front, rivals } = match solved {
-        Some(system) => Conclusion::new(&[system], fields),
-        None => Conclusion::new(fields, &[]),
-    };
+    let Conclusion { verdict, model, front, rivals } = Conclusion::new(fields, solved);
     let explains = verdict != Verdict::None;
     Inference {
         verdict,

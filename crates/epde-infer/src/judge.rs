@@ -3,7 +3,6 @@
 use epde_core::Equation;
 
 use crate::InferError;
-use crate::observed::{Observed, noise_dof};
 use crate::ranking::{Candidate, Ranking};
 use crate::refine::{Solving, equations};
 use crate::search::Search;
@@ -14,8 +13,8 @@ const PASSES: usize = 3;
 
 impl Search<'_> {
     /// The ranking of the equations that the systems hold for a field.
-    pub fn judge_field(&mut self, runs: &[Observed], systems: &[Vec<Equation>], field: usize) -> Result<Ranking, InferError> {
-        let (baseline, _) = self.library.baseline(field, noise_dof(runs, field))?;
+    pub fn judge_field(&mut self, systems: &[Vec<Equation>], field: usize, noise_dof: f64) -> Result<Ranking, InferError> {
+        let (baseline, _) = self.library.baseline(field, noise_dof)?;
         let proposed: Vec<&Equation> = systems.iter().flatten().filter(|equation| equation.field == field).collect();
         let mut candidates = Vec::new();
         for equation in &proposed {
@@ -38,7 +37,7 @@ impl Search<'_> {
         let mut guess = self.library.guess(equation)?;
         for _ in 0..PASSES {
             let Some(metric) = self.library.metric(&weights)? else { break };
-            let side = self.library.with_fitted_constants(&metric, guess.lead, vec![guess.terms])?.remove(0);
+            let side = self.library.with_fitted_constants(&metric, guess.lead, vec![guess.terms])?.remove(0).0;
             let Some(start) = Guess::least_squares(&self.library, &metric, guess.lead, side) else { break };
             let fitted = self.library.candidates(equation.field, vec![start.clone()], f64::INFINITY).pop();
             let fitted = fitted.or_else(|| self.library.as_it_stands(equation.field, start));
@@ -58,6 +57,6 @@ impl Solving<'_> {
         let (mut ranking, solution) = self.start(&[best])?;
         let systems: Vec<_> = rivals.iter().map(|rival| crate::refine::replaced(&solution.equations, rival)).collect();
         ranking.extend(self.candidates(&systems));
-        ranking.fits(ranking.best(), 1.0).then_some(ranking)
+        Some(ranking)
     }
 }

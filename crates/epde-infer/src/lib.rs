@@ -11,6 +11,7 @@ mod finalists;
 mod inference;
 mod judge;
 mod library;
+mod noise_gram;
 mod observed;
 mod options;
 mod outcome;
@@ -19,15 +20,18 @@ mod price;
 mod propose;
 mod ranking;
 mod refine;
+mod regress;
 mod search;
+mod shortlist;
 mod tracks;
 mod weak;
 mod whiten;
 
 pub use error::InferError;
-pub use inference::{discover, judge};
+pub use inference::{discover, judge, regress};
 pub use options::{Monitor, Options};
 pub use outcome::{Estimate, Inference, Model, NoiseReport, Verdict};
+pub use regress::{Optimizer, WeakRegression};
 
 fn tune(name: &str, default: f64) -> f64 {
     static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {

@@ -3,7 +3,7 @@
 use epde_core::{Jet, Samples};
 use epde_data::{Grid, GridRun};
 use epde_diff::{Differentiator, Smoothed};
-use ndarray::Zip;
+use ndarray::{ArrayD, Zip};
 use rayon::prelude::*;
 
 use crate::{InferError, NoiseReport};
@@ -11,6 +11,10 @@ use crate::{InferError, NoiseReport};
 pub struct Observed<'a> {
     run: &'a GridRun,
     pub variables: Vec<Smoothed>,
+    /// Each variable's samples less its spline, zero where missing.
+    pub residuals: Vec<ArrayD<f64>>,
+    /// The mean square of each spline.
+    pub mean_squares: Vec<f64>,
 }
 
 impl<'a> Observed<'a> {
@@ -20,7 +24,10 @@ impl<'a> Observed<'a> {
         for field in &variables {
             tracing::debug!(resolution = ?field.resolution, noise = ?field.noise, outliers = field.outliers, "smoothed");
         }
-        Ok(Self { run, variables })
+        let residual = |field: &Smoothed| Zip::from(&field.samples).and(&field.fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u });
+        let mean_square = |field: &Smoothed| field.fit.fold(0.0, |sum, u| sum + u * u) / field.fit.len() as f64;
+        let (residuals, mean_squares) = variables.iter().map(|field| (residual(field), mean_square(field))).unzip();
+        Ok(Self { run, variables, residuals, mean_squares })
     }
 
     pub fn grid(&self) -> &'a Grid {

@@ -15,8 +15,6 @@ pub struct Proposal {
     pub terms: Vec<usize>,
     pub chi2: f64,
     pub price: f64,
-    /// Whether it is the best of its size.
-    pub leads: bool,
 }
 
 /// The best right-hand sides of each size up to `most`, and how many were scored.
@@ -28,7 +26,6 @@ pub fn proposals(design: Array2<f64>, target: &[f64], pool: &[Term], scale: &Sca
     });
     let offers: Vec<Offer> = offers.collect();
     let (sizes, scored) = Beam::search(design, target, &offers, most, weight);
-    let ranked = sizes.into_iter().skip(1).flat_map(|subsets| subsets.into_iter().enumerate());
-    let proposals = ranked.map(|(rank, s)| Proposal { terms: s.columns, chi2: s.residual, price: s.price, leads: rank == 0 });
+    let proposals = sizes.into_iter().skip(1).flatten().map(|s| Proposal { terms: s.columns, chi2: s.residual, price: s.price });
     (proposals.collect(), scored)
 }

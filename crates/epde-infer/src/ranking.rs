@@ -1,6 +1,6 @@
 //! Scoring fitted candidates against each other, and the verdict on the best.
 
-use epde_core::Term;
+use epde_core::{Equation, Term};
 
 use crate::price::{Price, structure};
 use crate::{Estimate, Verdict, tune};
@@ -11,8 +11,16 @@ const PLAUSIBLE: f64 = 3.5;
 const MOST_DISPERSION: f64 = 3.0;
 /// Misfit beyond that is systematic: it has only about this many degrees of freedom.
 const SYSTEMATIC_DOF: f64 = 7.0;
-/// Misfit is systematic up to this share of the signal, or four times the least misfit of any candidate.
+/// Misfit is systematic up to this share of the signal.
 const SYSTEMATIC_SHARE: f64 = 1e-4;
+/// Where even the best candidate leaves more, its misfit counts as this many degrees of freedom.
+const GROSS_DOF: f64 = 20.0;
+/// Small flaws of the data, such as the error of the integrator that made them, look like terms below
+/// this share of the left-hand side. Such a term must cut χ² by this factor, besides paying its price.
+const MINOR_SHARE: f64 = 0.01;
+const MINOR_CUT: f64 = 4.0;
+/// A longer equation that holds the best one is a rival only if it gains this much χ²: two deviations.
+const HINT: f64 = 4.0;
 /// A rival's score is within this of the best: odds of about fifty to one.
 const RIVAL: f64 = 8.0;
 /// For `found`, any further term with this share of the signal's energy must have been worth its price.
@@ -30,6 +38,8 @@ pub struct Candidate {
     pub signal: f64,
     /// The expectation of χ² if the equations hold.
     pub dof: f64,
+    /// The size of each term of the right-hand sides, as a share of its left-hand side.
+    pub shares: Vec<f64>,
 }
 
 impl Candidate {
@@ -43,6 +53,11 @@ impl Candidate {
 
     pub fn structure(&self) -> Vec<Vec<Term>> {
         self.estimates.iter().map(|estimate| structure(&estimate.equation)).collect()
+    }
+
+    /// Whether every term of `other` is in this candidate too.
+    fn holds(&self, other: &Self) -> bool {
+        self.structure().iter().zip(other.structure()).all(|(own, other)| other.iter().all(|term| own.contains(term)))
     }
 
     fn order(&self) -> f64 {
@@ -67,7 +82,9 @@ pub struct Scale {
     pub baseline: Baseline,
     dispersion: f64,
     systematic: f64,
+    gross: f64,
     parameter: f64,
+    minor: f64,
 }
 
 impl Baseline {
@@ -86,7 +103,11 @@ impl Baseline {
         // Occam's factor: the more precise the data, the more of its prior range a parameter wastes.
         let precision = null / (1.0 + unexplained / SYSTEMATIC_DOF);
         let parameter = tune("PARAM", 2.0) + tune("OCCAM", 0.4) * precision.max(1.0).ln();
-        Scale { baseline: self, dispersion, systematic: (tune("SHARE", SYSTEMATIC_SHARE) * null).max(4.0 * unexplained), parameter }
+        let systematic = tune("SHARE", SYSTEMATIC_SHARE) * null;
+        let gross = (1.0 + systematic / tune("NU", SYSTEMATIC_DOF)).max(unexplained / tune("GROSS", GROSS_DOF));
+        let scale = Scale { baseline: self, dispersion, systematic, gross, parameter, minor: 0.0 };
+        let least = least.clamp(self.rows / 2.0, self.rows + systematic);
+        Scale { minor: scale.lack_of_fit(MINOR_CUT * least) - scale.lack_of_fit(least), ..scale }
     }
 }
 
@@ -107,11 +128,12 @@ impl Scale {
         let excess = (chi2 - plausible).max(0.0);
         let small = excess.min(self.systematic);
         let nu = tune("NU", SYSTEMATIC_DOF);
-        chi2.min(plausible) + nu * (small / nu).ln_1p() + (excess - small) / (1.0 + self.systematic / nu)
+        chi2.min(plausible) + nu * (small / nu).ln_1p() + (excess - small) / self.gross
     }
 
     pub fn score(&self, candidate: &Candidate) -> f64 {
-        self.lack_of_fit(candidate.chi2) + self.cost(candidate.price())
+        let minor = candidate.shares.iter().filter(|&&share| share < tune("MINOR", MINOR_SHARE)).count();
+        self.lack_of_fit(candidate.chi2) + self.cost(candidate.price()) + minor as f64 * self.minor
     }
 
     /// How much the score falls when χ² falls by a factor of e from this value.
@@ -151,6 +173,18 @@ impl Ranking {
         self.scale.score(self.best())
     }
 
+    /// A χ² past which a candidate is no contender, and needs no precise fit.
+    pub fn hopeless(&self) -> f64 {
+        2.0 * self.best().chi2.abs() + 10.0 * RIVAL
+    }
+
+    /// A field's best equation with this left-hand side, or `lhs = 0` if there is none yet.
+    pub fn leader(&self, field: usize, lhs: &Term) -> Equation {
+        let mut equations = self.candidates.iter().flat_map(|c| &c.estimates).map(|estimate| &estimate.equation);
+        let found = equations.find(|equation| equation.lhs == *lhs && !equation.rhs.is_empty());
+        found.cloned().unwrap_or(Equation { field, lhs: lhs.clone(), rhs: Vec::new() })
+    }
+
     pub fn candidates(&self) -> &[Candidate] {
         &self.candidates
     }
@@ -163,7 +197,10 @@ impl Ranking {
 
     /// The candidates that the data cannot rule out. The derivative of a law is no rival to it.
     pub fn rivals(&self) -> impl Iterator<Item = &Candidate> {
-        self.within(tune("RIVAL", RIVAL)).filter(|rival| rival.order() <= self.best().order())
+        self.within(tune("RIVAL", RIVAL)).filter(|rival| {
+            let gain = self.scale.lack_of_fit(self.best().chi2) - self.scale.lack_of_fit(rival.chi2);
+            rival.order() <= self.best().order() && (gain > HINT || !rival.holds(self.best()))
+        })
     }
 
     /// The best candidate, and those that no other beats in both complexity and χ².

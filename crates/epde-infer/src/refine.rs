@@ -87,7 +87,7 @@ impl<'a> Solving<'a> {
         let (chi2, dof) = (solution.chi2 - self.spline_chi2(), self.baseline.rows - solution.unknowns as f64);
         let estimates = solution.equations.iter().zip(&solution.variances);
         let estimates = estimates.map(|(equation, variances)| Estimate::new(equation.clone(), variances, chi2.max(0.0) / dof.max(1.0)));
-        Candidate { estimates: estimates.collect(), chi2, signal: self.signal, dof }
+        Candidate { estimates: estimates.collect(), chi2, signal: self.signal, dof, shares: solution.shares() }
     }
 
     /// The best of these systems, fitted with the weights that its own solution gives.
@@ -128,7 +128,7 @@ impl Search<'_> {
             }
             let mut systems: Vec<Vec<Equation>> = changes.iter().map(|change| replaced(&solution.equations, change)).collect();
             systems.retain(|system| tried.insert(system.iter().map(structure).collect()));
-            let solutions = solving.solve(&systems, solution.chi2 + ranking.best().chi2.abs() + 4.0 * MARGIN);
+            let solutions = solving.solve(&systems, solving.spline_chi2() + ranking.hopeless());
             let candidates: Vec<Candidate> = solutions.iter().map(|solution| solving.candidate(solution)).collect();
             self.log(&ranking, &candidates);
             ranking.extend(candidates);
@@ -137,7 +137,7 @@ impl Search<'_> {
             solving.start_from(&better, false);
             solution = better;
         }
-        Ok(ranking.fits(ranking.best(), 1.0).then_some(ranking))
+        Ok(Some(ranking))
     }
 
     /// The most promising other equations for a field, by the regression that a solution gives.

@@ -103,6 +103,17 @@ impl Trajectory {
         self.last.rules.iter().map(|rule| &rule.nodes)
     }
 
+    /// The size of each term along the solution, as a share of its equation's left-hand side.
+    pub fn shares(&self) -> Vec<f64> {
+        let size = |expr: &Expr| self.solutions().map(|nodes| nodes.values(expr).pow2().sum()).sum::<f64>().sqrt();
+        let of_equation = |equation: &Equation| {
+            let terms = equation.rhs.iter().map(|(b, term)| Expr::product([(*b).into(), term.expr()]));
+            let whole = size(&Expr::sum(terms.clone()));
+            terms.map(|term| size(&term) / whole).collect::<Vec<f64>>()
+        };
+        self.equations.iter().flat_map(of_equation).collect()
+    }
+
     /// A linear regression that stands for refitting with another right-hand side in one equation: the
     /// residual of any subset of its columns, one for each term, predicts that fit's χ².
     pub fn regression(&self, equation: usize, terms: &[Term]) -> (Array2<f64>, Vec<f64>) {

@@ -19,6 +19,10 @@ const MOST_USED: f64 = 0.8;
 const RAISE: f64 = 1.5;
 /// Sizes are judged on about this many values, from lines spread over the grid.
 const SAMPLE: usize = 16_384;
+/// The fewest functions that an octave may end at, and the least rise from the top octave to the next
+/// that suggests correlated noise.
+const FEWEST_IN_OCTAVE: usize = 8;
+const LEAST_RISE: f64 = 1.4;
 /// Residual energy below this share of the total is rounding.
 const ROUNDING: f64 = 1e-13;
 
@@ -77,39 +81,50 @@ impl<'a> Lines<'a> {
 
     /// The lag-one correlation of the noise, or zero if it looks white.
     ///
-    /// It compares the energy in the top three octaves. White noise is level across them, first-order
+    /// It compares the energy in the top octaves. White noise is level across them, first-order
     /// autoregressive noise rises by at most four times an octave, and a smooth signal far faster.
+    /// Lower octaves join for as long as they follow the same law.
     pub fn correlation(&self) -> Result<f64, DiffError> {
         let n = self.points.len();
-        if n < 96 {
-            return Ok(0.0);
-        }
-        let sizes = [n, n / 2, n / 4, n / 8];
-        let mut tails = [0.0; 4];
-        for octave in 1..4 {
-            tails[octave] = self.residual(sizes[octave])?;
-        }
         let lines = (self.values.len() / n) as f64;
-        let bands = [0, 1, 2].map(|i| (tails[i + 1] - tails[i], (sizes[i] - sizes[i + 1]) as f64));
-        if bands.iter().any(|band| band.0 <= 0.0) {
-            return Ok(0.0);
+        let (mut bands, mut above, mut found) = (Vec::new(), (n, 0.0), 0.0);
+        while above.0 / 2 >= FEWEST_IN_OCTAVE {
+            let below = (above.0 / 2, self.residual(above.0 / 2)?);
+            let [low, high] = [below.0, above.0].map(|size| size as f64 / n as f64);
+            bands.push(Band { low, high, energy: below.1 - above.1, dof: lines * (above.0 - below.0) as f64 });
+            above = below;
+            let level = |band: &Band| band.energy / band.dof;
+            match &bands[..] {
+                [top, next] if level(next) < LEAST_RISE * level(top) => break,
+                [_] | [_, _] => continue,
+                _ => {}
+            }
+            let candidates = (0..100).map(|i| f64::from(i) / 100.0).map(|rho| (deviance(&bands, rho), rho));
+            let (misfit, rho) = candidates.fold((f64::INFINITY, 0.0), |a, b| if b.0 < a.0 { b } else { a });
+            // Spline spaces only approximate bands, so the tolerances grow with the data.
+            let values = lines * n as f64;
+            if misfit > 6.0 + bands.len() as f64 + 0.005 * values || deviance(&bands, 0.0) - misfit < 12.0 + 0.02 * values {
+                break;
+            }
+            found = rho;
         }
-        // Whittle's deviance of the three energies, with the noise's scale profiled out.
-        let deviance = |rho: f64| {
-            let share = |size: usize| low_band_share(rho, size as f64 / n as f64);
-            let levels = [0, 1, 2].map(|i| bands[i].0 / (share(sizes[i]) - share(sizes[i + 1])));
-            let dof: f64 = bands.iter().map(|band| band.1).sum();
-            let scale = (0..3).map(|i| bands[i].1 * levels[i]).sum::<f64>() / dof;
-            (0..3).map(|i| lines * bands[i].1 * (scale / levels[i]).ln()).sum::<f64>()
-        };
-        let candidates = (0..50).map(|i| f64::from(i) / 50.0).map(|rho| (deviance(rho), rho));
-        let (misfit, rho) = candidates.fold((f64::INFINITY, 0.0), |a, b| if b.0 < a.0 { b } else { a });
-        let values = lines * n as f64;
-        let first_step = bands[1].0 / bands[1].1 / (bands[0].0 / bands[0].1);
-        let fits = misfit < 8.0 + 0.005 * values;
-        let needed = deviance(0.0) - misfit > 12.0 + 0.02 * values && first_step > 1.4;
-        Ok(if fits && needed { rho } else { 0.0 })
+        Ok(found)
     }
+}
+
+/// The energy between two frequencies, given as shares of the highest.
+struct Band {
+    low: f64,
+    high: f64,
+    energy: f64,
+    dof: f64,
+}
+
+/// Whittle's deviance of the bands' energies for noise with this correlation, at its best scale.
+fn deviance(bands: &[Band], correlation: f64) -> f64 {
+    let level = |band: &Band| band.energy / (low_band_share(correlation, band.high) - low_band_share(correlation, band.low));
+    let scale = bands.iter().map(|band| band.dof * level(band)).sum::<f64>() / bands.iter().map(|band| band.dof).sum::<f64>();
+    bands.iter().map(|band| band.dof * (scale / level(band)).ln()).sum()
 }
 
 /// The share of the variance of first-order autoregressive noise that lies in the lowest `band` of

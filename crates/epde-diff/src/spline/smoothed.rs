@@ -6,7 +6,7 @@ use ndarray::{Array1, ArrayD, ArrayViewD, Axis};
 use super::fit::{AxisFit, GridFit, Surface, flat, flat_mut};
 use super::size::{Lines, low_band_share, raised};
 use super::{Noise, outliers};
-use crate::{DiffError, Orders};
+use crate::{DiffError, Orders, check_shape};
 
 /// The most times that a fit is repeated with new weights or without new outliers.
 const PASSES: usize = 6;
@@ -32,6 +32,8 @@ pub struct Smoothed {
     pub noise: Noise,
     /// How many functions the signal needs on each axis. The spline has about half as many again.
     pub resolution: Vec<usize>,
+    /// The share of the noise's variance that the spline holds.
+    pub leverage: f64,
     /// How many samples were set aside.
     pub outliers: usize,
 }
@@ -39,9 +41,7 @@ pub struct Smoothed {
 impl Smoothed {
     /// Fits `values`, which have the grid's shape and are NaN where missing.
     pub fn new(grid: &Grid, values: ArrayViewD<f64>) -> Result<Self, DiffError> {
-        if values.shape() != grid.shape() {
-            return Err(DiffError::ShapeMismatch { grid: grid.shape(), values: values.shape().to_vec() });
-        }
+        check_shape(grid, &values)?;
         let mut current = Self::pass(grid, values.as_standard_layout().into_owned(), None)?;
         let mut weighted = grid.ndim() > 1;
         for _ in 1..PASSES {
@@ -165,7 +165,7 @@ impl Problem {
         let absorbed = ((0..grid.ndim()).map(share).product::<f64>() / observed).min(0.98);
         let floor = if grid.ndim() == 1 { SERIES_FLOOR } else { FIELD_FLOOR };
         let noise = Noise::estimate(flat(&samples), flat(&fit), absorbed, floor, correlation);
-        Ok(Smoothed { surface, fit, samples, noise, resolution, outliers: 0 })
+        Ok(Smoothed { surface, fit, samples, noise, resolution, leverage: absorbed, outliers: 0 })
     }
 }
 

@@ -31,7 +31,7 @@ pub fn terms(weak: &mut WeakForm, lead: Jet, states: &[Jet], carriers: &[Term]) 
     for &state in states.iter().filter(|state| axes == 1 || !state.is_derivative()) {
         let (u, range) = (Leaf::Jet(state), range(weak, Leaf::Jet(state)));
         let others: Vec<Term> = partners.iter().filter(|term| term.as_jet() != Some(state)).cloned().collect();
-        add(shaped(u, range, state.is_derivative()), &others);
+        add(shaped(u, range, state.is_derivative(), axes == 1), &others);
         add(fixed(u, range), partners);
     }
     terms
@@ -80,6 +80,10 @@ fn fixed(u: Leaf, (low, high): (f64, f64)) -> Vec<Term> {
     if low > 0.0 {
         terms.extend([Function::Log, Function::Sqrt].map(call));
     }
+    // An angle in radians needs no constant. In other units, the functions with one find the same law.
+    if (0.3..300.0).contains(&(high - low)) {
+        terms.extend([Function::Sin, Function::Cos].map(call));
+    }
     if low.abs().min(high.abs()) > 0.1 * (high - low) && low * high < 0.0 {
         terms.push(call(Function::Abs));
     }
@@ -87,14 +91,14 @@ fn fixed(u: Leaf, (low, high): (f64, f64)) -> Vec<Term> {
 }
 
 /// Functions of a state whose shape a constant sets.
-fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool) -> Vec<Term> {
+fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool, series: bool) -> Vec<Term> {
     let (span, reach) = (high - low, low.abs().max(high.abs()));
     let mut terms: Vec<Term> = [2.0, 8.0].map(|steepness| scaled(Function::Tanh, u, steepness / reach)).into();
     if is_rate {
         return terms;
     }
     // The largest angle that the argument reaches: small turns first, then as far as a rotor goes.
-    let angles = [1.0, 1.7, 2.4].into_iter().chain((0..24).map(|i| 3.2 + 1.1 * f64::from(i)));
+    let angles = [1.0, 1.7, 2.4].into_iter().chain((0..if series { 24 } else { 6 }).map(|i| 3.2 + 1.1 * f64::from(i)));
     terms.extend(angles.flat_map(|angle| [Function::Sin, Function::Cos].map(|f| scaled(f, u, angle / reach))));
     terms.extend([-6.0, -2.0, 2.0, 6.0].map(|rise| scaled(Function::Exp, u, rise / span)));
     // Saturation: u/(a + u) with its pole at several distances below the data, and u²/(a + u²).

@@ -1,6 +1,7 @@
 //! The test functions of one axis.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use epde_diff::{AxisOperator, BSplines};
 
@@ -37,8 +38,8 @@ pub struct TestAxis {
     pub pairs: Vec<(usize, usize)>,
     /// The samples of each block.
     pub blocks: Vec<Range<usize>>,
-    /// For two orders, the map from a variance on each block to the covariance of each pair's integrals.
-    pub covariances: Vec<Vec<AxisOperator>>,
+    /// For each two orders, the covariance operator and its transpose, built when first used.
+    covariances: Vec<[OnceLock<AxisOperator>; 2]>,
 }
 
 impl TestAxis {
@@ -57,22 +58,34 @@ impl TestAxis {
             .collect();
         let count = cover.blocks.min(n);
         let blocks: Vec<Range<usize>> = (0..count).map(|b| b * n / count..(b + 1) * n / count).collect();
-        let block_of: Vec<usize> = blocks.iter().enumerate().flat_map(|(b, r)| r.clone().map(move |_| b)).collect();
-        let covariance = |left: &AxisOperator, right: &AxisOperator| {
-            let rows = pairs.iter().map(|&(k, l)| {
-                let shared = overlap(k, l);
+        let covariances = vec![Default::default(); integrals.len().pow(2)];
+        Self { integrals, pairs, blocks, covariances }
+    }
+
+    fn cached(&self, left: u8, right: u8) -> &[OnceLock<AxisOperator>; 2] {
+        &self.covariances[usize::from(left) * self.integrals.len() + usize::from(right)]
+    }
+
+    /// For two orders, the map from a variance on each block to the covariance of each pair's integrals.
+    pub fn covariance(&self, left: u8, right: u8) -> &AxisOperator {
+        self.cached(left, right)[0].get_or_init(|| {
+            let block_of: Vec<usize> = self.blocks.iter().enumerate().flat_map(|(b, r)| r.clone().map(move |_| b)).collect();
+            let rows = self.pairs.iter().map(|&(k, l)| {
+                let ((i, a), (j, b)) = (self.integrals[usize::from(left)].row(k), self.integrals[usize::from(right)].row(l));
+                let shared = i.max(j)..(i + a.len()).min(j + b.len());
                 let first = block_of[shared.start];
-                let (a, b) = (&left.row(k).1[shared.start - spans[k].start..], &right.row(l).1[shared.start - spans[l].start..]);
                 let mut sums = vec![0.0; block_of[shared.end - 1] + 1 - first];
-                for ((block, a), b) in block_of[shared].iter().zip(a).zip(b) {
+                for ((block, a), b) in block_of[shared.clone()].iter().zip(&a[shared.start - i..]).zip(&b[shared.start - j..]) {
                     sums[block - first] += a * b;
                 }
                 (first, sums)
             });
-            AxisOperator::from_rows(count, rows)
-        };
-        let covariances = integrals.iter().map(|a| integrals.iter().map(|b| covariance(a, b)).collect()).collect();
-        Self { integrals, pairs, blocks, covariances }
+            AxisOperator::from_rows(self.blocks.len(), rows)
+        })
+    }
+
+    pub fn covariance_transposed(&self, left: u8, right: u8) -> &AxisOperator {
+        self.cached(left, right)[1].get_or_init(|| self.covariance(left, right).transpose())
     }
 
     /// The number of test functions.

@@ -7,6 +7,7 @@ mod powers;
 mod quadrature;
 mod response;
 mod run;
+mod traces;
 
 use epde_core::{Expr, Jet, Projection, Samples, Term};
 use epde_diff::{Differentiator, Orders};
@@ -15,8 +16,9 @@ use epde_linalg::Banded;
 use crate::InferError;
 use crate::observed::Observed;
 use exact::Exact;
-use response::Piece;
+use response::{Piece, Slopes, linearised};
 use run::WeakRun;
+use traces::Traces;
 
 /// How a term's column moves with the noise, in each run.
 pub struct Response(Vec<Vec<Piece>>);
@@ -43,18 +45,24 @@ impl<'a> WeakForm<'a> {
         self.back_end.is_none().then(|| Exact::of(term)).flatten()
     }
 
+    /// A named back end's derivatives stand as they are; the spline's are corrected to first order.
+    fn corrections(&self, expr: &Expr) -> Slopes {
+        if self.back_end.is_none() { linearised(expr) } else { Slopes::new() }
+    }
+
     /// Computes the derivatives that the columns of these terms read.
     pub fn prepare<'t>(&mut self, terms: impl Iterator<Item = &'t Term>) -> Result<(), InferError> {
         let general = terms.filter(|term| self.exact(term).is_none());
-        let mut jets: Vec<Jet> = general.flat_map(|term| term.expr().jets()).collect();
+        let parts = general.map(Term::expr).flat_map(|expr| self.corrections(&expr).into_values().chain([expr]));
+        let mut jets: Vec<Jet> = parts.flat_map(|part| part.jets()).collect();
         jets.sort_unstable();
         jets.dedup();
         self.runs.iter_mut().try_for_each(|run| run.supply(&jets, self.back_end))
     }
 
-    /// The column of an expression whose derivatives have been prepared.
+    /// The column of an expression whose derivatives have been prepared, from smooth values alone.
     pub fn project(&self, expr: &Expr) -> Vec<f64> {
-        self.runs.iter().flat_map(|run| run.general(expr)).collect()
+        self.runs.iter().flat_map(|run| run.general(expr, &Slopes::new())).collect()
     }
 
     /// How the column of a term moves with the noise.
@@ -77,6 +85,11 @@ impl<'a> WeakForm<'a> {
         sum
     }
 
+    /// The traces of the products of a symmetric matrix with covariances of columns.
+    pub fn traces(&self, matrix: &Banded) -> Traces<'_> {
+        Traces::new(&self.runs, matrix)
+    }
+
     /// A matrix of zeros with the band of every covariance.
     pub fn zero_covariance(&self) -> Banded {
         Banded::zeros(self.rows(), self.bandwidth)
@@ -97,7 +110,10 @@ impl Projection for WeakForm<'_> {
     fn column(&self, term: &Term) -> Vec<f64> {
         match self.exact(term) {
             Some(exact) => self.runs.iter().flat_map(|run| run.exact(&exact)).collect(),
-            None => self.project(&term.expr()),
+            None => {
+                let (expr, corrections) = (term.expr(), self.corrections(&term.expr()));
+                self.runs.iter().flat_map(|run| run.general(&expr, &corrections)).collect()
+            }
         }
     }
 }

@@ -1,19 +1,76 @@
 //! Powers of a noisy sample, without the bias that the noise gives them.
 
 use epde_diff::Noise;
+use ndarray::{ArrayD, Zip};
+
+use crate::observed::Observed;
+
+/// Additive noise with this share of a field's mean square gives both estimates of a power equal weight.
+const EVEN_BLEND: f64 = 0.15;
+
+/// An estimate of a power of a variable at each sample.
+///
+/// The power of the sample itself is unbiased even across a shock, but holds the square of the noise.
+/// The power's tangent at the spline does not, but is biased where the spline is. The estimate blends
+/// the two, and leans to the tangent as the noise grows and drowns that bias.
+pub struct Power<'a> {
+    power: usize,
+    noise: &'a Noise,
+    unbiased: Polynomial,
+    tangent: f64,
+    /// The share of the noise that the spline holds.
+    leverage: f64,
+}
+
+impl<'a> Power<'a> {
+    pub fn new(run: &'a Observed, variable: usize, power: usize) -> Self {
+        let field = &run.variables[variable];
+        let (noise, strength) = (&field.noise, field.noise.additive / run.mean_squares[variable]);
+        let tangent = if power > 1 { 1.0 / (1.0 + crate::tune("BLEND", EVEN_BLEND) / strength) } else { 0.0 };
+        Self { power, noise, unbiased: Polynomial::unbiased_power(power, noise), tangent, leverage: field.leverage }
+    }
+
+    /// Multiplies `product` by the estimate. The fit stands in for missing samples.
+    pub fn scale(&self, product: &mut ArrayD<f64>, samples: &ArrayD<f64>, fit: &ArrayD<f64>) {
+        let all = Zip::from(product).and(samples).and(fit);
+        if self.power == 1 {
+            return all.for_each(|product, &y, &u| *product *= if y.is_nan() { u } else { y });
+        }
+        let (p, curvature) = (self.power as f64, binomial(self.power, 2) * self.leverage);
+        all.for_each(|product, &y, &u| {
+            let lower = (2..self.power).fold(1.0, |lower, _| lower * u);
+            let tangent = lower * (u * u + p * u * (y - u) - curvature * self.noise.variance(u));
+            let blend = self.tangent * tangent + (1.0 - self.tangent) * self.unbiased.at(y);
+            *product *= if y.is_nan() { lower * u * u } else { blend };
+        });
+    }
+
+    /// As a function of the true value, the estimate's coefficient of the noise's n-th normalised
+    /// Hermite polynomial. Those polynomials are uncorrelated.
+    pub fn response(&self, n: usize) -> impl Fn(f64) -> f64 + use<'a> {
+        let (raw, tangent, noise) = (1.0 - self.tangent, self.tangent, self.noise);
+        let mut slope = self.unbiased.expected_derivative(n, noise);
+        let kept = if n < 2 { raw } else { (raw * raw + (1.0 - raw * raw) * self.leverage).sqrt() };
+        slope.0.iter_mut().for_each(|coefficient| *coefficient *= kept / falling(n, n).sqrt());
+        if n < 2 {
+            slope.0[self.power - n] += tangent * falling(self.power, n);
+        }
+        move |u| (0..n).fold(slope.at(u), |gain, _| gain * noise.variance(u).sqrt())
+    }
+}
 
 /// Coefficients of a polynomial, the constant first.
 #[derive(Clone, Debug)]
-pub struct Polynomial(Vec<f64>);
+struct Polynomial(Vec<f64>);
 
 impl Polynomial {
-    pub fn at(&self, x: f64) -> f64 {
+    fn at(&self, x: f64) -> f64 {
         self.0.iter().rev().fold(0.0, |sum, coefficient| sum * x + coefficient)
     }
 
     /// The polynomial H with E[H(y)] = uᵖ for a sample y of u: y² − σ², y³ − 3σ²y, and their like
     /// for noise that grows with u.
-    pub fn unbiased_power(power: usize, noise: &Noise) -> Self {
+    fn unbiased_power(power: usize, noise: &Noise) -> Self {
         let mut missing = vec![0.0; power + 1];
         missing[power] = 1.0;
         let mut coefficients = missing.clone();
@@ -25,9 +82,8 @@ impl Polynomial {
         Self(coefficients)
     }
 
-    /// The expectation of the n-th derivative at a sample of u, as a polynomial in u. It scales the
-    /// n-th Hermite polynomial of the noise in H(y), and those are uncorrelated.
-    pub fn expected_derivative(&self, n: usize, noise: &Noise) -> Self {
+    /// The expectation of the n-th derivative at a sample of u, as a polynomial in u.
+    fn expected_derivative(&self, n: usize, noise: &Noise) -> Self {
         let mut sum = vec![0.0; self.0.len()];
         for (degree, coefficient) in self.0.iter().enumerate().skip(n) {
             let factor = coefficient * falling(degree, n);
@@ -51,7 +107,7 @@ fn moment(power: usize, noise: &Noise) -> Vec<f64> {
 }
 
 /// n·(n − 1)···(n − k + 1).
-pub fn falling(n: usize, k: usize) -> f64 {
+fn falling(n: usize, k: usize) -> f64 {
     (0..k).map(|i| (n - i) as f64).product()
 }
 

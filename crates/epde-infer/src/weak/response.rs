@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use epde_core::{Expr, Jet, Leaf, Samples, Value};
-use epde_diff::{Noise, Orders};
+use epde_diff::Orders;
 use ndarray::{ArrayD, Zip};
 
 use super::exact::Exact;
-use super::powers::{Polynomial, binomial, falling};
+use super::powers::{Power, binomial};
 use crate::observed::Observed;
 
 /// Products of two and three noise values matter once the noise has this share of the signal's power.
@@ -23,6 +23,15 @@ pub struct Piece {
     pub gain: ArrayD<f64>,
 }
 
+/// Each pair of pieces on one channel: their gains, and their orders with the lesser first.
+pub fn correlated<'a>(left: &'a [Piece], right: &'a [Piece]) -> impl Iterator<Item = (&'a ArrayD<f64>, &'a ArrayD<f64>, (Orders, Orders))> {
+    let pairs = left.iter().flat_map(move |a| right.iter().map(move |b| (a, b))).filter(|(a, b)| a.channel == b.channel);
+    pairs.map(|(a, b)| (&a.gain, &b.gain, (a.orders.min(b.orders), a.orders.max(b.orders))))
+}
+
+/// The result of [`linearised`].
+pub type Slopes = BTreeMap<(usize, Orders), Expr>;
+
 /// The fields and their noise at the middle of each block.
 pub struct Blocks {
     pub samples: Samples,
@@ -37,8 +46,7 @@ impl Blocks {
 
     /// The pieces of an exact derivative: the Hermite expansion of its powers of the samples.
     pub fn of_exact(&self, exact: &Exact, run: &Observed) -> Vec<Piece> {
-        let noise = |variable: usize| -> &Noise { &run.variables[variable].noise };
-        let strong = |v: usize| noise(v).mean > STRONG_NOISE * self.field(v).pow2().mean().unwrap_or(0.0);
+        let strong = |variable: usize| run.variables[variable].noise.mean > STRONG_NOISE * run.mean_squares[variable];
         let mut channels = vec![Vec::new()];
         for &(variable, power) in &exact.powers {
             let with = |channel: Vec<usize>| (0..=power).map(move |n| [&channel[..], &vec![variable; n]].concat());
@@ -48,12 +56,9 @@ impl Blocks {
         let piece = |channel: Vec<usize>| {
             let mut gain = &self.widening[channel[0]] * exact.scale;
             for &(variable, power) in &exact.powers {
-                let (noise, n) = (noise(variable), channel.iter().filter(|&&v| v == variable).count());
-                let slope = Polynomial::unbiased_power(power, noise).expected_derivative(n, noise);
-                let norm = falling(n, n);
-                Zip::from(&mut gain).and(self.field(variable)).for_each(|gain, &u| {
-                    *gain *= slope.at(u) * (noise.variance(u).powi(n as i32) / norm).sqrt();
-                });
+                let n = channel.iter().filter(|&&v| v == variable).count();
+                let response = Power::new(run, variable, power).response(n);
+                Zip::from(&mut gain).and(self.field(variable)).for_each(|gain, &u| *gain *= response(u));
             }
             Piece { channel, orders: exact.orders, gain }
         };
@@ -77,7 +82,7 @@ impl Blocks {
 
 /// The change of an expression under a small change e of each variable, as Σ ∂ᵝ(G·e): each G by its
 /// variable and β. Leibniz's rule moves the derivatives off e.
-fn linearised(expr: &Expr) -> BTreeMap<(usize, Orders), Expr> {
+pub fn linearised(expr: &Expr) -> Slopes {
     let mut parts: BTreeMap<(usize, Orders), Vec<Expr>> = BTreeMap::new();
     for jet in expr.jets() {
         let mut moved = vec![(jet.orders, expr.partial(Leaf::Jet(jet)))];

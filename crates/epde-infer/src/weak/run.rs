@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use epde_core::{Expr, Jet, Samples};
+use epde_core::{Expr, Jet, Samples, Value};
 use epde_data::Grid;
 use epde_diff::{AxisOperator, Differentiator, Orders};
-use epde_linalg::Banded;
+use epde_linalg::{Banded, axpy};
 use ndarray::{ArrayD, ArrayViewD, Zip};
 
 use super::axis::TestAxis;
 use super::exact::Exact;
-use super::powers::Polynomial;
-use super::response::{Blocks, Piece};
+use super::powers::Power;
+use super::response::{Blocks, Piece, Slopes, correlated};
 use crate::InferError;
 use crate::observed::Observed;
 
-/// The least share of samples that any place counts as having. It bounds the variance inside a hole,
-/// where the spline still knows something.
-const LEAST_DENSITY: f64 = 0.01;
+/// Inside a hole a field is unknown: its variance there is its whole spread, up to this many times the
+/// noise's, past which the covariance would lose its precision.
+const MOST_WIDENING: f64 = 1e7;
 
 /// One run's test functions, which are products of those of its axes.
 pub struct WeakRun<'a> {
@@ -76,17 +76,26 @@ impl<'a> WeakRun<'a> {
         let mut product = ArrayD::from_elem(self.observed.grid().shape(), exact.scale);
         for &(variable, power) in &exact.powers {
             let field = &self.observed.variables[variable];
-            let unbiased = Polynomial::unbiased_power(power, &field.noise);
-            Zip::from(&mut product).and(&field.samples).and(&field.fit).for_each(|product, &y, &u| {
-                *product *= if y.is_nan() { u.powi(power as i32) } else { unbiased.at(y) };
-            });
+            Power::new(self.observed, variable, power).scale(&mut product, &field.samples, &field.fit);
         }
         self.integrate(product.view(), exact.orders)
     }
 
-    /// The column of any expression, from smooth derivatives.
-    pub fn general(&self, expr: &Expr) -> Vec<f64> {
-        self.integrate(self.smooth.values(expr).view(), Orders::NONE)
+    /// The column of any expression: its smooth values, and their first-order change if the residuals
+    /// are added back. Smoothing then biases the column only to second order.
+    pub fn general(&self, expr: &Expr, corrections: &Slopes) -> Vec<f64> {
+        let mut parts = BTreeMap::from([(Orders::NONE, self.smooth.values(expr))]);
+        for (&(variable, orders), slope) in corrections {
+            let change = slope.evaluate(&|leaf| self.smooth.leaf(leaf)).times(self.observed.residuals[variable].view().into());
+            let part = match parts.remove(&orders) {
+                Some(part) => part.plus(change),
+                None => change,
+            };
+            parts.insert(orders, part);
+        }
+        let mut column = vec![0.0; self.len()];
+        parts.iter().for_each(|(&orders, values)| axpy(1.0, &self.integrate(values.view(), orders), &mut column));
+        column
     }
 
     fn integrate(&self, values: ArrayViewD<f64>, orders: Orders) -> Vec<f64> {
@@ -96,17 +105,28 @@ impl<'a> WeakRun<'a> {
         column
     }
 
+    /// The entry of a matrix for each pair of test functions, from row `offset` on.
+    pub fn pair_entries(&self, matrix: &Banded, offset: usize) -> ArrayD<f64> {
+        let entries = self.pairs.iter().map(|&(i, j)| matrix.get(offset + i as usize, offset + j as usize));
+        let shape: Vec<usize> = self.axes.iter().map(|axis| axis.pairs.len()).collect();
+        ArrayD::from_shape_vec(shape, entries.collect()).expect("the pairs are those of each axis, combined")
+    }
+
+    /// The weight that a variance on each block has in the sum of `entries` times the covariance.
+    pub fn on_blocks(&self, entries: &ArrayD<f64>, (a, b): (Orders, Orders)) -> ArrayD<f64> {
+        along_axes(entries.view(), self.axes.iter().enumerate().map(|(i, axis)| (i, axis.covariance_transposed(a[i], b[i]))))
+    }
+
     /// Adds the covariance of two columns and its transpose to the rows from `offset` on.
     pub fn add_covariance(&self, left: &[Piece], right: &[Piece], offset: usize, sum: &mut Banded) {
         let mut variances: BTreeMap<(Orders, Orders), ArrayD<f64>> = BTreeMap::new();
-        for (a, b) in left.iter().flat_map(|a| right.iter().map(move |b| (a, b))).filter(|(a, b)| a.channel == b.channel) {
-            let key = (a.orders.min(b.orders), a.orders.max(b.orders));
-            let variance = variances.entry(key).or_insert_with(|| ArrayD::zeros(a.gain.raw_dim()));
-            Zip::from(variance).and(&a.gain).and(&b.gain).for_each(|variance, a, b| *variance += a * b);
+        for (a, b, orders) in correlated(left, right) {
+            let variance = variances.entry(orders).or_insert_with(|| ArrayD::zeros(a.raw_dim()));
+            Zip::from(variance).and(a).and(b).for_each(|variance, a, b| *variance += a * b);
         }
         // The first axis goes last, so that pieces which differ only on the others share that product.
         let mut partial: BTreeMap<(u8, u8), ArrayD<f64>> = BTreeMap::new();
-        let operator = |axis: usize, a: u8, b: u8| &self.axes[axis].covariances[usize::from(a)][usize::from(b)];
+        let operator = |axis: usize, a: u8, b: u8| self.axes[axis].covariance(a, b);
         for ((a, b), variance) in variances {
             let others = (1..self.axes.len()).rev().map(|axis| (axis, operator(axis, a[axis], b[axis])));
             let contracted = along_axes(variance.view(), others);
@@ -143,7 +163,8 @@ fn blocks(observed: &Observed, axes: &[TestAxis]) -> Result<Blocks, InferError> 
     let widening = observed.variables.iter().map(|field| {
         let present = field.samples.mapv(|y| f64::from(u8::from(!y.is_nan())));
         let inflation = field.noise.inflation();
-        along_axes(present.view(), averages.iter().enumerate()).mapv_into(|density| (inflation / density.max(LEAST_DENSITY)).sqrt())
+        let least = (field.noise.mean / field.fit.var(0.0)).clamp(MOST_WIDENING.recip(), 0.01);
+        along_axes(present.view(), averages.iter().enumerate()).mapv_into(|density| (inflation / density.max(least)).sqrt())
     });
     Ok(Blocks { samples, widening: widening.collect() })
 }

@@ -1,0 +1,149 @@
+//! Which equations of a pool get a full whitened fit in one round.
+
+use std::collections::HashSet;
+
+use epde_core::{Equation, Term};
+use epde_linalg::dot;
+
+use crate::beam::without_one;
+use crate::library::Id;
+use crate::pool::Reach;
+use crate::price::Price;
+use crate::propose::{Proposal, proposals};
+use crate::ranking::Scale;
+use crate::search::Search;
+use crate::whiten::{Guess, Whitener};
+use crate::{InferError, tune};
+
+/// The most equations that are fitted for their predicted score, and how far behind the best they may be.
+const FINALISTS: usize = 8;
+const MARGIN: f64 = 20.0;
+/// Before any equation is known the residual is far from white. It then counts as this many values,
+/// and fewer equations are fitted.
+const ROUGH_DOF: f64 = 20.0;
+const ROUGH_FINALISTS: usize = 3;
+/// An equation past the best size is fitted if each further term leaves at most this share of the misfit.
+const CUT: f64 = 0.8;
+/// Below this χ² of doing nothing, for each row, the noise in the columns distorts their ranking.
+const NOISY: f64 = 2_000.0;
+/// How many proposals of each size get their inner constants fitted, and how many a noise correction.
+const TUNED: usize = 3;
+const CORRECTED: usize = 12;
+
+/// One search of a pool, in the metric of the current equation.
+pub struct Round<'a> {
+    pub scale: Scale,
+    pub current: &'a Equation,
+    pub metric: &'a Whitener,
+    pub reach: Reach,
+}
+
+/// A right-hand side, and what the round's metric predicts for it.
+struct Entry {
+    side: Vec<Id>,
+    chi2: f64,
+    price: f64,
+    coefficients: Option<Vec<f64>>,
+}
+
+impl Search<'_> {
+    /// The best proposals, and the current equation less each term. Terms whose constants were fitted
+    /// on the way join the pool.
+    pub fn shortlist(&mut self, round: &Round, pool: &mut Vec<Term>, tried: &mut HashSet<Vec<Id>>) -> Result<Vec<Guess>, InferError> {
+        let own = self.library.guess(round.current)?;
+        let mut entries = self.entries(round, &own, pool)?;
+        let baseline = round.scale.baseline;
+        if baseline.null < tune("NOISY", NOISY) * baseline.rows {
+            entries = self.corrected(round, own.lead, entries);
+        }
+        let shorter = without_one(&own.terms).filter(|side| !side.is_empty()).map(|side| (side, None));
+        let chosen = choose(round, &entries).into_iter().map(|entry| (entry.side.clone(), entry.coefficients.clone()));
+        let mut guesses = Vec::new();
+        for (side, coefficients) in chosen.chain(shorter) {
+            if tried.insert([&[own.lead], &side[..]].concat()) {
+                let side = self.library.with_fitted_constants(round.metric, own.lead, vec![side])?.remove(0).0;
+                guesses.extend(match coefficients {
+                    Some(coefficients) => Some(Guess { lead: own.lead, terms: side, coefficients }),
+                    None => Guess::least_squares(&self.library, round.metric, own.lead, side),
+                });
+            }
+        }
+        Ok(guesses)
+    }
+
+    fn entries(&mut self, round: &Round, own: &Guess, pool: &mut Vec<Term>) -> Result<Vec<Entry>, InferError> {
+        let residual = round.metric.apply(&own.residual(&self.library));
+        let weight = if own.terms.is_empty() { ROUGH_DOF } else { round.scale.weight(dot(&residual, &residual)) };
+        let (ids, target) = (self.library.intern(pool)?, round.metric.apply(self.library.column(own.lead)));
+        let most = self.most_terms.min(target.len() / 2);
+        let (all, scored) = proposals(self.library.design(round.metric, &ids), &target, pool, &round.scale, weight, most);
+        self.scored += scored;
+        let entry = |proposal: &Proposal| {
+            let mut side: Vec<Id> = proposal.terms.iter().map(|&j| ids[j]).collect();
+            side.sort_by_key(|&id| self.library.term(id));
+            Entry { side, chi2: proposal.chi2, price: proposal.price, coefficients: None }
+        };
+        let mut entries: Vec<Entry> = all.iter().map(entry).collect();
+
+        // A constant that starts on a grid hides how well its term can do, so short leaders get theirs fitted.
+        let longest = choose(round, &entries).iter().map(|entry| entry.side.len()).max().unwrap_or(0);
+        let free = |entry: &Entry| entry.side.iter().filter(|&&id| !self.library.term(id).constants().is_empty()).count();
+        let mut counts = vec![0; most + 1];
+        let tuned: Vec<usize> = (0..entries.len())
+            .filter(|&i| (1..=2).contains(&free(&entries[i])) && entries[i].side.len() < longest.min(5))
+            .filter(|&i| {
+                counts[entries[i].side.len()] += 1;
+                counts[entries[i].side.len()] <= if self.pools.symbols.axes.len() == 1 { TUNED } else { 1 }
+            })
+            .collect();
+        let sides = tuned.iter().map(|&i| entries[i].side.clone()).collect();
+        for (&i, (side, chi2)) in tuned.iter().zip(self.library.with_fitted_constants(round.metric, own.lead, sides)?) {
+            if let Some(chi2) = chi2.filter(|&chi2| chi2 < entries[i].chi2) {
+                let new: Vec<Term> = side.iter().map(|&id| self.library.term(id).clone()).filter(|t| !pool.contains(t)).collect();
+                pool.extend(new.into_iter().filter(|_| chi2 < entries[i].chi2 / 2.0));
+                (entries[i].side, entries[i].chi2) = (side, chi2);
+            }
+        }
+        Ok(entries)
+    }
+
+    /// The leading entries of each size, with predictions that allow for the noise in their columns.
+    fn corrected(&mut self, round: &Round, lead: Id, entries: Vec<Entry>) -> Vec<Entry> {
+        let longest = choose(round, &entries).iter().map(|entry| entry.side.len()).max().unwrap_or(0) + 2;
+        let sizes = entries.chunk_by(|a, b| a.side.len() == b.side.len()).take(longest);
+        let sides: Vec<Vec<Id>> = sizes.flat_map(|size| size.iter().take(CORRECTED)).map(|entry| entry.side.clone()).collect();
+        let predictions = self.library.predict(round.metric, lead, &sides).into_iter().flatten();
+        let telling = predictions.filter(|prediction| self.library.says_something(prediction.chi2, prediction.signal));
+        let entry = |prediction: crate::noise_gram::Prediction| {
+            let Guess { terms, coefficients, .. } = prediction.guess;
+            let price = round.scale.cost(terms.iter().map(|&id| Price::of_term(self.library.term(id))).sum());
+            Entry { side: terms, chi2: prediction.chi2, price, coefficients: Some(coefficients) }
+        };
+        telling.map(entry).collect()
+    }
+}
+
+/// The entries with the best predicted scores, and the best of each size that is worth its length.
+fn choose<'e>(round: &Round, entries: &'e [Entry]) -> Vec<&'e Entry> {
+    // The metric is that of another equation, so the scale must come from the predictions themselves.
+    let scale = round.scale.for_least(entries.iter().map(|entry| entry.chi2).fold(f64::INFINITY, f64::min));
+    let rough = round.current.rhs.is_empty();
+    let score = |entry: &Entry| entry.price + if rough { ROUGH_DOF * entry.chi2.ln() } else { scale.lack_of_fit(entry.chi2) };
+    let mut ranked: Vec<(f64, &Entry)> = entries.iter().map(|entry| (score(entry), entry)).collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let Some(&(best, first)) = ranked.first() else { return Vec::new() };
+    let close = ranked.iter().take(if rough { ROUGH_FINALISTS } else { FINALISTS }).filter(|(score, _)| *score < best + MARGIN);
+    let mut chosen: Vec<&Entry> = close.map(|&(_, entry)| entry).collect();
+
+    ranked.sort_by_key(|(_, entry)| entry.side.len());
+    ranked.dedup_by_key(|(_, entry)| entry.side.len());
+    let (mut reached, mut misfit) = (0, f64::INFINITY);
+    for (_, leader) in ranked {
+        let cuts = leader.chi2 < CUT.powi((leader.side.len() - reached) as i32) * misfit && misfit > 2.0 * scale.baseline.rows;
+        if leader.side.len() <= first.side.len() + usize::from(!rough) || (cuts && round.reach == Reach::Narrow) {
+            (reached, misfit) = (leader.side.len(), leader.chi2);
+            chosen.push(leader);
+        }
+    }
+    chosen
+}
