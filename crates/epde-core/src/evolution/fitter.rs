@@ -105,7 +105,7 @@ impl<'a> Fitter<'a> {
     /// For each of the gene's terms, the factor by which the squared residual grows without it.
     fn uses(&mut self, solution: &Solution) -> Vec<f64> {
         let mut uses = vec![0.0; self.ids.len()];
-        uses[solution.target] = f64::INFINITY;
+        uses[solution.target] = f64::MAX;
         for column in solution.support() {
             uses[column] = self.regression.without(solution, column).unexplained / solution.unexplained;
         }

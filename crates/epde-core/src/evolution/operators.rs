@@ -21,6 +21,9 @@ const STEP: f64 = 0.1;
 /// A token's constant takes steps down to this many powers of ten below [`STEP`], to home in on a value.
 const STEP_DECADES: f64 = 3.0;
 
+/// A fit clearly needs a term if its squared residual is this many times larger without it.
+const NEEDED: f64 = 2.0;
+
 /// The operators on the genes of one pool.
 pub(super) struct Variation<'a> {
     pub pool: &'a Pool,
@@ -55,6 +58,9 @@ impl Variation<'_> {
         let chances = &self.settings.operators;
         if stream.random_bool(chances.renewal) {
             return self.renew(gene, stream);
+        }
+        if stream.random_bool(chances.thinning) {
+            return thin(gene);
         }
         for position in 0..gene.products().len() {
             let product = &gene.products()[position];
@@ -162,6 +168,15 @@ impl Variation<'_> {
     /// Where a new term goes: after the others, or in a full gene over the weakest.
     fn vacancy(&self, gene: &Gene) -> usize {
         if gene.products().len() < self.settings.max_terms { gene.products().len() } else { weakest(gene) }
+    }
+}
+
+/// Keeps only the terms that the last fit clearly needed.
+fn thin(gene: &mut Gene) {
+    for position in (0..gene.products().len()).rev() {
+        if !(NEEDED..f64::INFINITY).contains(&gene.products()[position].use_in_fit) {
+            gene.remove(position);
+        }
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Operators {
     pub resize: f64,
     /// That mutation instead keeps about half of an equation's terms, and fills it with new ones.
     pub renewal: f64,
+    /// That mutation instead keeps only the terms that the last fit clearly needed.
+    pub thinning: f64,
     /// That parents come from the neighbourhood of the weight vector.
     pub local_mating: f64,
     /// The number of weight vectors in a neighbourhood.
@@ -33,11 +35,12 @@ pub struct Operators {
 impl Default for Operators {
     fn default() -> Self {
         Self {
-            crossover: 0.3,
+            crossover: 0.15,
             term_mutation: 0.2,
             parameter_mutation: 0.2,
             resize: 0.9,
-            renewal: 0.25,
+            renewal: 0.4,
+            thinning: 0.25,
             local_mating: 0.9,
             neighbours: 4,
             penalty: 1.0,
@@ -115,6 +118,7 @@ impl Settings {
         SettingsError::check_probability("term_mutation", self.operators.term_mutation)?;
         SettingsError::check_probability("parameter_mutation", self.operators.parameter_mutation)?;
         SettingsError::check_probability("renewal", self.operators.renewal)?;
+        SettingsError::check_probability("thinning", self.operators.thinning)?;
         SettingsError::check_probability("resize", self.operators.resize)
     }
 

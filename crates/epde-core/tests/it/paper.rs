@@ -1,6 +1,9 @@
 //! The four experiments of the paper's Table 8.
 
-use epde_core::evolution::Settings;
+use epde_core::{
+    Discrepancy, Fitness, Fitted,
+    evolution::{Settings, System},
+};
 use epde_data::Axis;
 
 use crate::cases::{Case, table8};
@@ -63,4 +66,30 @@ fn the_front_is_sorted_and_undominated_and_the_budget_is_kept() {
         let [simpler, better] = [&pair[0].equations[0], &pair[1].equations[0]];
         assert!(simpler.complexity < better.complexity && simpler.quality > better.quality);
     }
+}
+
+/// The discrepancy, without the promise that it is separable.
+struct Coupled;
+
+impl Fitness for Coupled {
+    fn name(&self) -> &str {
+        "coupled"
+    }
+
+    fn score(&self, system: &[Fitted]) -> Vec<f64> {
+        assert_eq!(system.len(), 2);
+        Discrepancy.score(system)
+    }
+}
+
+#[test]
+fn a_fitness_that_is_not_separable_judges_whole_systems() {
+    let (case, settings) = case("lotka-volterra");
+    let outcome = case.search(&settings, Some(&Coupled)).unwrap();
+    let objectives =
+        |system: &System| system.equations.iter().flat_map(|e| [e.quality, e.complexity]).collect();
+    let front: Vec<Vec<f64>> = outcome.front.iter().map(objectives).collect();
+    assert!(front.iter().all(|a| a.len() == 4 && front.iter().all(|b| !epde_moea::dominates(a, b))));
+    assert!(outcome.front.is_sorted_by_key(System::complexity));
+    assert!(outcome.model().explained() > 0.999);
 }
