@@ -2,7 +2,7 @@
 
 use epde_core::Term;
 
-use crate::price::structure;
+use crate::structure::structure;
 use crate::ranking::{Candidate, Ranking};
 use crate::{Estimate, Model, Verdict};
 

@@ -35,6 +35,9 @@ pub enum InferError {
     /// The settings leave nothing to search or to judge; the text names the cause.
     #[error("{0}")]
     Empty(&'static str),
+    /// A back end left derivatives undefined.
+    #[error("the preprocessor `{0}` gave derivatives that are not finite, though every sample was")]
+    NotFinite(String),
     /// A proposed equation has no finite fit.
     #[error("`{0}` cannot be fitted: a term is undefined on these data, or the terms are linearly dependent")]
     Unfit(String),

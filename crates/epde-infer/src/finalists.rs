@@ -1,7 +1,6 @@
 //! Whitened fits of proposed equations, as candidates.
 
 use epde_core::{Equation, Jet, Projection, Term};
-use epde_linalg::dot;
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -82,9 +81,8 @@ impl Library<'_> {
         let equation = Equation { field, lhs: self.term(fit.guess.lead).clone(), rhs: rhs.collect() };
         let dof = self.weak.rows() as f64 - fit.variances.len() as f64;
         let estimate = Estimate::new(equation, &fit.variances, fit.chi2 / dof.max(1.0));
-        let size = |id: Id| dot(self.column(id), self.column(id)).sqrt();
         let terms = fit.guess.coefficients.iter().zip(&fit.guess.terms);
-        let shares = terms.map(|(b, &id)| b.abs() * size(id) / size(fit.guess.lead)).collect();
+        let shares = terms.map(|(b, &id)| b.abs() * self.size(id) / self.size(fit.guess.lead)).collect();
         Candidate { estimates: vec![estimate], chi2: fit.chi2, signal: fit.signal, dof, shares }
     }
 }

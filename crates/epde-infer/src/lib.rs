@@ -23,6 +23,7 @@ mod refine;
 mod regress;
 mod search;
 mod shortlist;
+mod structure;
 mod tracks;
 mod weak;
 mod whiten;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use epde_core::{Projection, Term};
-use epde_linalg::Banded;
+use epde_linalg::{Banded, dot};
 use rayon::prelude::*;
 
 use crate::InferError;
@@ -51,6 +51,11 @@ impl<'a> Library<'a> {
 
     pub fn column(&self, id: Id) -> &[f64] {
         &self.columns[id]
+    }
+
+    /// The norm of a column.
+    pub fn size(&self, id: Id) -> f64 {
+        dot(self.column(id), self.column(id)).sqrt()
     }
 
     /// Computes how the columns of these equations move with the noise.

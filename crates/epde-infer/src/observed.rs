@@ -13,8 +13,6 @@ pub struct Observed<'a> {
     pub variables: Vec<Smoothed>,
     /// Each variable's samples less its spline, zero where missing.
     pub residuals: Vec<ArrayD<f64>>,
-    /// The mean square of each spline.
-    pub mean_squares: Vec<f64>,
 }
 
 impl<'a> Observed<'a> {
@@ -25,9 +23,7 @@ impl<'a> Observed<'a> {
             tracing::debug!(resolution = ?field.resolution, noise = ?field.noise, outliers = field.outliers, "smoothed");
         }
         let residual = |field: &Smoothed| Zip::from(&field.samples).and(&field.fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u });
-        let mean_square = |field: &Smoothed| field.fit.fold(0.0, |sum, u| sum + u * u) / field.fit.len() as f64;
-        let (residuals, mean_squares) = variables.iter().map(|field| (residual(field), mean_square(field))).unzip();
-        Ok(Self { run, variables, residuals, mean_squares })
+        Ok(Self { run, residuals: variables.iter().map(residual).collect(), variables })
     }
 
     pub fn grid(&self) -> &'a Grid {
@@ -54,11 +50,14 @@ impl<'a> Observed<'a> {
     pub fn supply_from(&self, back_end: &dyn Differentiator, samples: &mut Samples, jets: &[Jet]) -> Result<(), InferError> {
         let missing: Vec<Jet> = jets.iter().copied().filter(|&jet| samples.get(jet).is_none()).collect();
         for jets in missing.chunk_by(|a, b| a.variable == b.variable) {
-            let field = &self.variables[jets[0].variable];
-            let whole = Zip::from(&field.samples).and(&field.fit).map_collect(|&y, &u| if y.is_nan() { u } else { y });
+            let whole = self.variables[jets[0].variable].filled();
             let derivatives = back_end.fit(self.grid(), whole.view())?;
             for &jet in jets {
-                samples.insert(jet, derivatives.derivative(jet.orders)?);
+                let values = derivatives.derivative(jet.orders)?;
+                if !values.iter().all(|value| value.is_finite()) {
+                    return Err(InferError::NotFinite(back_end.name().to_owned()));
+                }
+                samples.insert(jet, values);
             }
         }
         Ok(())

@@ -55,19 +55,3 @@ fn of_factor(Factor { token, power }: &Factor) -> f64 {
     };
     kind + f64::from(power.unsigned_abs()) * (tune("FACTOR", FACTOR) + tune("ORDER", ORDER) * orders)
 }
-
-/// The term with its constants blanked: equal for terms that differ only in them.
-pub fn shape(term: &Term) -> Term {
-    let blanked = term.factors().iter().cloned().map(|mut factor| {
-        factor.token.constants.fill(0.0.into());
-        factor
-    });
-    Term::new(blanked)
-}
-
-/// The shapes of an equation's terms, the left-hand side first and the others sorted.
-pub fn structure(equation: &Equation) -> Vec<Term> {
-    let mut shapes: Vec<Term> = equation.terms().map(shape).collect();
-    shapes[1..].sort();
-    shapes
-}

@@ -6,7 +6,8 @@ use epde_core::Term;
 use ndarray::Array2;
 
 use crate::beam::{Beam, Offer};
-use crate::price::{Price, shape};
+use crate::price::Price;
+use crate::structure::shape;
 use crate::ranking::Scale;
 
 /// A right-hand side, with the χ² and the score that the fixed metric predicts for it.

@@ -2,7 +2,8 @@
 
 use epde_core::{Equation, Term};
 
-use crate::price::{Price, structure};
+use crate::price::Price;
+use crate::structure::{follows_by_differentiation, structure};
 use crate::{Estimate, Verdict, tune};
 
 /// χ² is plausible up to this many standard deviations above its expectation.
@@ -19,6 +20,10 @@ const GROSS_DOF: f64 = 20.0;
 /// this share of the left-hand side. Such a term must cut χ² by this factor, besides paying its price.
 const MINOR_SHARE: f64 = 0.01;
 const MINOR_CUT: f64 = 4.0;
+/// Those flaws also blur which small term is the right one, so it pays its structure's price this often again.
+const MINOR_STRUCTURE: f64 = 2.0;
+/// An equation whose χ² is within this factor of the least holds nearly as well as any.
+const NEARLY: f64 = 10.0;
 /// A longer equation that holds the best one is a rival only if it gains this much χ²: two deviations.
 const HINT: f64 = 4.0;
 /// A rival's score is within this of the best: odds of about fifty to one.
@@ -58,6 +63,10 @@ impl Candidate {
     /// Whether every term of `other` is in this candidate too.
     fn holds(&self, other: &Self) -> bool {
         self.structure().iter().zip(other.structure()).all(|(own, other)| other.iter().all(|term| own.contains(term)))
+    }
+
+    fn is_derivative_of(&self, law: &Self) -> bool {
+        matches!((&self.estimates[..], &law.estimates[..]), ([own], [law]) if follows_by_differentiation(&own.equation, &law.equation))
     }
 
     fn order(&self) -> f64 {
@@ -132,8 +141,10 @@ impl Scale {
     }
 
     pub fn score(&self, candidate: &Candidate) -> f64 {
-        let minor = candidate.shares.iter().filter(|&&share| share < tune("MINOR", MINOR_SHARE)).count();
-        self.lack_of_fit(candidate.chi2) + self.cost(candidate.price()) + minor as f64 * self.minor
+        let terms = candidate.estimates.iter().flat_map(|estimate| &estimate.equation.rhs).zip(&candidate.shares);
+        let minor = terms.filter(|&(_, &share)| share < tune("MINOR", MINOR_SHARE));
+        let surcharge: f64 = minor.map(|((_, term), _)| self.minor + MINOR_STRUCTURE * Price::of_term(term).structure).sum();
+        self.lack_of_fit(candidate.chi2) + self.cost(candidate.price()) + surcharge
     }
 
     /// How much the score falls when χ² falls by a factor of e from this value.
@@ -163,6 +174,11 @@ impl Ranking {
         let mut scored: Vec<_> = all.into_iter().map(|(_, c)| (self.scale.score(&c), c)).collect();
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.candidates = scored.into_iter().map(|(_, candidate)| candidate).collect();
+        // The derivative of a law never stands in for it, nor rivals it.
+        let lowest = self.candidates.iter().find(|c| c.order() == 0.0 && c.chi2 < NEARLY * least.max(self.scale.baseline.rows));
+        if let Some(law) = lowest.cloned() {
+            self.candidates.retain(|candidate| !candidate.is_derivative_of(&law));
+        }
     }
 
     pub fn best(&self) -> &Candidate {

@@ -12,7 +12,8 @@ use rayon::prelude::*;
 
 use crate::observed::{Observed, noise_dof};
 use crate::pool::Reach;
-use crate::price::{Price, structure};
+use crate::price::Price;
+use crate::structure::structure;
 use crate::propose::proposals;
 use crate::ranking::{Baseline, Candidate, Ranking};
 use crate::search::Search;

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use epde_core::{Jet, Term};
+use epde_core::{Equation, Jet, Term};
 
 use crate::library::{Id, Library};
 use crate::pool::{Pools, Reach};
-use crate::price::structure;
+use crate::structure::structure;
 use crate::ranking::{Candidate, Ranking};
 use crate::shortlist::Round;
 use crate::{InferError, Monitor};
@@ -60,27 +60,52 @@ impl Search<'_> {
         }
     }
 
-    /// Searches one pool until its best equation stays the same.
+    /// Searches one pool, from the best equation so far and, if that leads to no fit, from a second start.
     fn explore(&mut self, ranking: &mut Ranking, lead: Jet, reach: Reach, tried: &mut HashSet<Vec<Id>>) -> Result<(), InferError> {
-        let lhs = Term::from(lead);
         let mut pool = self.pools.terms(&mut self.library.weak, lead, reach);
+        let start = ranking.leader(lead.variable, &lead.into());
+        self.climb(ranking, start, reach, &mut pool, tried)?;
+        if reach == Reach::Narrow && self.pools.symbols.axes.len() > 1 && !ranking.fits(ranking.best(), 1.0) {
+            let start = self.noisiest(lead, &pool)?;
+            self.climb(ranking, start, reach, &mut pool, tried)?;
+        }
+        Ok(())
+    }
+
+    /// An equation with the highest derivative of each axis, as large as the left-hand side. Its metric
+    /// ignores the short waves at which those derivatives are all noise, and which hide a law with them.
+    fn noisiest(&mut self, lead: Jet, pool: &[Term]) -> Result<Equation, InferError> {
+        let highest = |axis: usize| {
+            let pure = |jet: &Jet| *jet == Jet::along(lead.variable, axis, jet.orders[axis]) && jet.is_derivative();
+            pool.iter().filter_map(Term::as_jet).filter(pure).max()
+        };
+        let terms: Vec<Term> = [lead].into_iter().chain((1..self.pools.symbols.axes.len()).filter_map(highest)).map(Term::from).collect();
+        let sizes: Vec<f64> = self.library.intern(&terms)?.into_iter().map(|id| self.library.size(id)).collect();
+        let rhs = terms.iter().zip(&sizes).skip(1).map(|(term, size)| (sizes[0] / size, term.clone())).collect();
+        Ok(Equation { field: lead.variable, lhs: lead.into(), rhs })
+    }
+
+    /// Searches in the metric of `current`, then in that of the best equation, until it stays the same.
+    fn climb(&mut self, ranking: &mut Ranking, mut current: Equation, reach: Reach, pool: &mut Vec<Term>, tried: &mut HashSet<Vec<Id>>) -> Result<(), InferError> {
         for index in 0..ROUNDS {
-            let current = ranking.leader(lead.variable, &lhs);
             if self.monitor.should_stop() && !ranking.best().estimates[0].equation.rhs.is_empty() {
                 break;
             }
             let Some(metric) = self.library.metric(&current)? else { break };
             let fitted: Vec<Term> = current.rhs.iter().map(|(_, term)| term.clone()).filter(|t| !pool.contains(t)).collect();
             pool.extend(fitted);
-            let round = Round { scale: ranking.scale, current: &current, metric: &metric, reach };
-            let guesses = self.shortlist(&round, &mut pool, tried)?;
-            let candidates = self.library.candidates(lead.variable, guesses, ranking.hopeless());
+            let before = ranking.leader(current.field, &current.lhs);
+            let round = Round { scale: ranking.scale, current: &current, metric: &metric, reach, rough: current != before || before.rhs.is_empty() };
+            let guesses = self.shortlist(&round, pool, tried)?;
+            let candidates = self.library.candidates(current.field, guesses, ranking.hopeless());
             self.log(ranking, &candidates);
             ranking.extend(candidates);
-            let next = ranking.leader(lead.variable, &lhs);
-            let hopeless = index > 0 && ranking.candidates().iter().all(|c| c.estimates[0].equation.lhs != lhs || c.chi2 > HOPELESS * ranking.best().chi2);
-            tracing::debug!(?reach, index, pool = pool.len(), chi2 = ranking.best().chi2, "{}", self.pools.symbols.equation_text(&next));
-            if hopeless || next.terms().eq(current.terms()) || (index > 0 && structure(&next) == structure(&current) && ranking.fits(ranking.best(), 1.0)) {
+            current = ranking.leader(current.field, &current.lhs);
+            let best = ranking.best();
+            tracing::debug!(?reach, index, pool = pool.len(), chi2 = best.chi2, "{}", self.pools.symbols.equation_text(&current));
+            let contends = |c: &Candidate| c.estimates[0].equation.lhs == current.lhs && c.chi2 <= HOPELESS * best.chi2;
+            let settled = structure(&current) == structure(&before) && ranking.fits(best, 1.0);
+            if current.terms().eq(before.terms()) || (index > 0 && (settled || !ranking.candidates().iter().any(contends))) {
                 break;
             }
         }

@@ -36,6 +36,8 @@ pub struct Round<'a> {
     pub current: &'a Equation,
     pub metric: &'a Whitener,
     pub reach: Reach,
+    /// Whether `current` is only a start, and was not fitted.
+    pub rough: bool,
 }
 
 /// A right-hand side, and what the round's metric predicts for it.
@@ -51,13 +53,14 @@ impl Search<'_> {
     /// on the way join the pool.
     pub fn shortlist(&mut self, round: &Round, pool: &mut Vec<Term>, tried: &mut HashSet<Vec<Id>>) -> Result<Vec<Guess>, InferError> {
         let own = self.library.guess(round.current)?;
-        let mut entries = self.entries(round, &own, pool)?;
-        let baseline = round.scale.baseline;
-        if baseline.null < tune("NOISY", NOISY) * baseline.rows {
-            entries = self.corrected(round, own.lead, entries);
-        }
-        let shorter = without_one(&own.terms).filter(|side| !side.is_empty()).map(|side| (side, None));
-        let chosen = choose(round, &entries).into_iter().map(|entry| (entry.side.clone(), entry.coefficients.clone()));
+        let entries = self.entries(round, &own, pool)?;
+        let noisy = round.scale.baseline.null < tune("NOISY", NOISY) * round.scale.baseline.rows;
+        let corrected = if noisy { self.corrected(round, own.lead, &entries) } else { Vec::new() };
+        let mut chosen = choose(round, &corrected);
+        let room = if chosen.is_empty() { usize::MAX } else { ROUGH_FINALISTS };
+        chosen.extend(choose(round, &entries).into_iter().take(room));
+        let chosen = chosen.into_iter().map(|entry| (entry.side.clone(), entry.coefficients.clone()));
+        let shorter = without_one(&own.terms).filter(|side| !side.is_empty() && !round.rough).map(|side| (side, None));
         let mut guesses = Vec::new();
         for (side, coefficients) in chosen.chain(shorter) {
             if tried.insert([&[own.lead], &side[..]].concat()) {
@@ -73,7 +76,7 @@ impl Search<'_> {
 
     fn entries(&mut self, round: &Round, own: &Guess, pool: &mut Vec<Term>) -> Result<Vec<Entry>, InferError> {
         let residual = round.metric.apply(&own.residual(&self.library));
-        let weight = if own.terms.is_empty() { ROUGH_DOF } else { round.scale.weight(dot(&residual, &residual)) };
+        let weight = if round.rough { ROUGH_DOF } else { round.scale.weight(dot(&residual, &residual)) };
         let (ids, target) = (self.library.intern(pool)?, round.metric.apply(self.library.column(own.lead)));
         let most = self.most_terms.min(target.len() / 2);
         let (all, scored) = proposals(self.library.design(round.metric, &ids), &target, pool, &round.scale, weight, most);
@@ -108,8 +111,8 @@ impl Search<'_> {
     }
 
     /// The leading entries of each size, with predictions that allow for the noise in their columns.
-    fn corrected(&mut self, round: &Round, lead: Id, entries: Vec<Entry>) -> Vec<Entry> {
-        let longest = choose(round, &entries).iter().map(|entry| entry.side.len()).max().unwrap_or(0) + 2;
+    fn corrected(&mut self, round: &Round, lead: Id, entries: &[Entry]) -> Vec<Entry> {
+        let longest = choose(round, entries).iter().map(|entry| entry.side.len()).max().unwrap_or(0).max(3) + 2;
         let sizes = entries.chunk_by(|a, b| a.side.len() == b.side.len()).take(longest);
         let sides: Vec<Vec<Id>> = sizes.flat_map(|size| size.iter().take(CORRECTED)).map(|entry| entry.side.clone()).collect();
         let predictions = self.library.predict(round.metric, lead, &sides).into_iter().flatten();
@@ -127,7 +130,7 @@ impl Search<'_> {
 fn choose<'e>(round: &Round, entries: &'e [Entry]) -> Vec<&'e Entry> {
     // The metric is that of another equation, so the scale must come from the predictions themselves.
     let scale = round.scale.for_least(entries.iter().map(|entry| entry.chi2).fold(f64::INFINITY, f64::min));
-    let rough = round.current.rhs.is_empty();
+    let rough = round.rough;
     let score = |entry: &Entry| entry.price + if rough { ROUGH_DOF * entry.chi2.ln() } else { scale.lack_of_fit(entry.chi2) };
     let mut ranked: Vec<(f64, &Entry)> = entries.iter().map(|entry| (score(entry), entry)).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -10,8 +10,8 @@ use crate::DiffError;
 
 /// The ratio between the sizes that are tried.
 const GROWTH: f64 = 1.25;
-/// Cross-validation counts each function this many times, which stops it from chasing noise by chance.
-const DOF_PRICE: f64 = 1.2;
+/// Cross-validation charges each function this many times, which stops it from chasing noise by chance.
+const DOF_PRICE: f64 = 1.4;
 /// The largest size that is tried, and the largest that is used, as shares of the samples.
 const MOST_TRIED: f64 = 0.6;
 const MOST_USED: f64 = 0.8;
@@ -66,9 +66,8 @@ impl<'a> Lines<'a> {
         let (mut size, mut best) = ((n / 2.0).clamp(2.0, 6.0), (f64::INFINITY, 0));
         let most = (MOST_TRIED * n).max(size);
         loop {
-            let absorbed = DOF_PRICE * low_band_share(correlation, size.floor() / n);
-            let residual = self.residual(size as usize)?;
-            let score = residual / (1.0 - absorbed).max(0.01).powi(2);
+            let (band, residual) = (size.floor() / n, self.residual(size as usize)?);
+            let score = residual / ((1.0 - low_band_share(correlation, band)) * (1.0 - DOF_PRICE * band));
             if score < best.0 {
                 best = (score, size as usize);
             }
@@ -83,32 +82,37 @@ impl<'a> Lines<'a> {
     ///
     /// It compares the energy in the top octaves. White noise is level across them, first-order
     /// autoregressive noise rises by at most four times an octave, and a smooth signal far faster.
-    /// Lower octaves join for as long as they follow the same law.
+    /// Lower octaves join for as long as they follow the same law. If all follow that of a random walk,
+    /// nothing tells a signal from the noise, and the noise is taken to be one.
     pub fn correlation(&self) -> Result<f64, DiffError> {
         let n = self.points.len();
         let lines = (self.values.len() / n) as f64;
-        let (mut bands, mut above, mut found) = (Vec::new(), (n, 0.0), 0.0);
+        let (mut bands, mut above) = (Vec::new(), (n, 0.0));
         while above.0 / 2 >= FEWEST_IN_OCTAVE {
             let below = (above.0 / 2, self.residual(above.0 / 2)?);
             let [low, high] = [below.0, above.0].map(|size| size as f64 / n as f64);
             bands.push(Band { low, high, energy: below.1 - above.1, dof: lines * (above.0 - below.0) as f64 });
             above = below;
-            let level = |band: &Band| band.energy / band.dof;
-            match &bands[..] {
-                [top, next] if level(next) < LEAST_RISE * level(top) => break,
-                [_] | [_, _] => continue,
-                _ => {}
+            if matches!(&bands[..], [top, next] if next.energy / next.dof < LEAST_RISE * top.energy / top.dof) {
+                return Ok(0.0);
             }
-            let candidates = (0..100).map(|i| f64::from(i) / 100.0).map(|rho| (deviance(&bands, rho), rho));
-            let (misfit, rho) = candidates.fold((f64::INFINITY, 0.0), |a, b| if b.0 < a.0 { b } else { a });
-            // Spline spaces only approximate bands, so the tolerances grow with the data.
-            let values = lines * n as f64;
-            if misfit > 6.0 + bands.len() as f64 + 0.005 * values || deviance(&bands, 0.0) - misfit < 12.0 + 0.02 * values {
-                break;
-            }
-            found = rho;
         }
-        Ok(found)
+        // Spline spaces only approximate bands, so the tolerances grow with the data.
+        let values = lines * n as f64;
+        let fits = |bands: &[Band], rho: f64| {
+            let misfit = deviance(bands, rho);
+            misfit < 6.0 + 2.0 * bands.len() as f64 + 0.005 * values && deviance(bands, 0.0) - misfit > 12.0 + 0.02 * values
+        };
+        let random_walk = 1.0 - 1.0 / n as f64;
+        if bands.len() >= 3 && fits(&bands, random_walk) {
+            return Ok(random_walk);
+        }
+        let best = |count: usize| {
+            let candidates = (0..100).map(|i| f64::from(i) / 100.0).map(|rho| (deviance(&bands[..count], rho), rho));
+            let (_, rho) = candidates.fold((f64::INFINITY, 0.0), |a, b| if b.0 < a.0 { b } else { a });
+            fits(&bands[..count], rho).then_some(rho)
+        };
+        Ok((3..=bands.len()).map_while(best).last().unwrap_or(0.0))
     }
 }
 

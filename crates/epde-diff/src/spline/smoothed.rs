@@ -1,7 +1,7 @@
 //! The automatic fit of one field: its sizes, its noise and its outliers.
 
 use epde_data::Grid;
-use ndarray::{Array1, ArrayD, ArrayViewD, Axis};
+use ndarray::{Array1, ArrayD, ArrayViewD, Axis, Zip};
 
 use super::fit::{AxisFit, GridFit, Surface, flat, flat_mut};
 use super::size::{Lines, low_band_share, raised};
@@ -32,8 +32,6 @@ pub struct Smoothed {
     pub noise: Noise,
     /// How many functions the signal needs on each axis. The spline has about half as many again.
     pub resolution: Vec<usize>,
-    /// The share of the noise's variance that the spline holds.
-    pub leverage: f64,
     /// How many samples were set aside.
     pub outliers: usize,
 }
@@ -58,6 +56,11 @@ impl Smoothed {
             current = Self { outliers, ..Self::pass(grid, current.samples, weights)? };
         }
         Ok(current)
+    }
+
+    /// The samples, with the fit in place of those that are missing or set aside.
+    pub fn filled(&self) -> ArrayD<f64> {
+        Zip::from(&self.samples).and(&self.fit).map_collect(|&y, &u| if y.is_nan() { u } else { y })
     }
 
     fn pass(grid: &Grid, samples: ArrayD<f64>, weights: Option<Vec<f64>>) -> Result<Self, DiffError> {
@@ -162,10 +165,10 @@ impl Problem {
             low_band_share(correlation[axis], raised(resolution[axis], n) as f64 / n as f64)
         };
         let observed = 1.0 - self.guessed.len() as f64 / self.values.len() as f64;
-        let absorbed = ((0..grid.ndim()).map(share).product::<f64>() / observed).min(0.98);
+        let absorbed = ((0..grid.ndim()).map(share).product::<f64>() / observed).min(0.995);
         let floor = if grid.ndim() == 1 { SERIES_FLOOR } else { FIELD_FLOOR };
         let noise = Noise::estimate(flat(&samples), flat(&fit), absorbed, floor, correlation);
-        Ok(Smoothed { surface, fit, samples, noise, resolution, leverage: absorbed, outliers: 0 })
+        Ok(Smoothed { surface, fit, samples, noise, resolution, outliers: 0 })
     }
 }
 

@@ -7,6 +7,7 @@ mod powers;
 mod quadrature;
 mod response;
 mod run;
+mod separable;
 mod traces;
 
 use epde_core::{Expr, Jet, Projection, Samples, Term};
@@ -69,7 +70,7 @@ impl<'a> WeakForm<'a> {
     pub fn response(&mut self, term: &Term) -> Response {
         let exact = self.exact(term);
         let pieces = self.runs.iter_mut().map(|run| match &exact {
-            Some(exact) => run.blocks.of_exact(exact, run.observed),
+            Some(exact) => run.blocks.of_exact(exact, &run.powers),
             None => run.blocks.of_general(&term.expr(), run.observed),
         });
         Response(pieces.collect())

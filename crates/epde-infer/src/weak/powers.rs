@@ -1,59 +1,80 @@
 //! Powers of a noisy sample, without the bias that the noise gives them.
 
-use epde_diff::Noise;
+use epde_diff::{Noise, Smoothed};
 use ndarray::{ArrayD, Zip};
 
-use crate::observed::Observed;
+use super::separable::{along_axes, averaging};
 
 /// Additive noise with this share of a field's mean square gives both estimates of a power equal weight.
 const EVEN_BLEND: f64 = 0.15;
+/// A blend with less of the tangent than this is not worth the local averages.
+const LEAST_BLEND: f64 = 0.05;
+/// What the tangent keeps of the variance of the noise's square, times the samples in the average.
+const TANGENT_VARIANCE: f64 = 2.1;
 
-/// An estimate of a power of a variable at each sample.
+/// Estimates of the powers of one variable at each sample.
 ///
-/// The power of the sample itself is unbiased even across a shock, but holds the square of the noise.
-/// The power's tangent at the spline does not, but is biased where the spline is. The estimate blends
-/// the two, and leans to the tangent as the noise grows and drowns that bias.
-pub struct Power<'a> {
-    power: usize,
-    noise: &'a Noise,
-    unbiased: Polynomial,
+/// A power of the sample is unbiased even across a shock, but holds the square of the noise. The
+/// power's tangent at the average of a few neighbours loses most of that square, and blurs a shock by
+/// a sample or two. The estimate blends the two, and leans to the tangent as the noise grows.
+pub struct Powers<'a> {
+    field: &'a Smoothed,
+    /// The local averages, unless the blend has no tangent.
+    averages: Option<ArrayD<f64>>,
     tangent: f64,
-    /// The share of the noise that the spline holds.
-    leverage: f64,
+    /// The weight of each sample in an average.
+    weight: f64,
+    /// The noise's variance as a share of the field's mean square.
+    pub strength: f64,
 }
 
-impl<'a> Power<'a> {
-    pub fn new(run: &'a Observed, variable: usize, power: usize) -> Self {
-        let field = &run.variables[variable];
-        let (noise, strength) = (&field.noise, field.noise.additive / run.mean_squares[variable]);
-        let tangent = if power > 1 { 1.0 / (1.0 + crate::tune("BLEND", EVEN_BLEND) / strength) } else { 0.0 };
-        Self { power, noise, unbiased: Polynomial::unbiased_power(power, noise), tangent, leverage: field.leverage }
-    }
-
-    /// Multiplies `product` by the estimate. The fit stands in for missing samples.
-    pub fn scale(&self, product: &mut ArrayD<f64>, samples: &ArrayD<f64>, fit: &ArrayD<f64>) {
-        let all = Zip::from(product).and(samples).and(fit);
-        if self.power == 1 {
-            return all.for_each(|product, &y, &u| *product *= if y.is_nan() { u } else { y });
-        }
-        let (p, curvature) = (self.power as f64, binomial(self.power, 2) * self.leverage);
-        all.for_each(|product, &y, &u| {
-            let lower = (2..self.power).fold(1.0, |lower, _| lower * u);
-            let tangent = lower * (u * u + p * u * (y - u) - curvature * self.noise.variance(u));
-            let blend = self.tangent * tangent + (1.0 - self.tangent) * self.unbiased.at(y);
-            *product *= if y.is_nan() { lower * u * u } else { blend };
+impl<'a> Powers<'a> {
+    pub fn new(field: &'a Smoothed) -> Self {
+        let (noise, shape) = (&field.noise, field.fit.shape());
+        let mean_square = field.fit.fold(0.0, |sum, u| sum + u * u) / field.fit.len() as f64;
+        let widest = if shape.len() == 2 { 2 } else { 1 };
+        let reaches: Vec<usize> = shape.iter().zip(&field.resolution).map(|(n, size)| (n / (2 * size)).min(widest)).collect();
+        let weight = reaches.iter().map(|reach| 1.0 / (2 * reach + 1) as f64).product();
+        let tangent = 1.0 / (1.0 + crate::tune("BLEND", EVEN_BLEND) * mean_square / noise.additive);
+        let blends = tangent > LEAST_BLEND && noise.inflation() == 1.0 && weight * TANGENT_VARIANCE < 0.5;
+        let averages = blends.then(|| {
+            let windows = |(&n, &reach): (&usize, &usize)| averaging(n, (0..n).map(|i| i..i + 1), reach);
+            let operators: Vec<_> = shape.iter().zip(&reaches).map(windows).collect();
+            along_axes(field.filled().view(), operators.iter().enumerate())
         });
+        Self { field, averages, tangent: if blends { tangent } else { 0.0 }, weight, strength: noise.mean / mean_square }
     }
 
-    /// As a function of the true value, the estimate's coefficient of the noise's n-th normalised
-    /// Hermite polynomial. Those polynomials are uncorrelated.
-    pub fn response(&self, n: usize) -> impl Fn(f64) -> f64 + use<'a> {
-        let (raw, tangent, noise) = (1.0 - self.tangent, self.tangent, self.noise);
-        let mut slope = self.unbiased.expected_derivative(n, noise);
-        let kept = if n < 2 { raw } else { (raw * raw + (1.0 - raw * raw) * self.leverage).sqrt() };
+    /// Multiplies `product` by the estimate of a power. The fit stands in for missing samples.
+    pub fn scale(&self, power: usize, product: &mut ArrayD<f64>) {
+        let (noise, all) = (&self.field.noise, Zip::from(product).and(&self.field.samples).and(&self.field.fit));
+        let unbiased = Polynomial::unbiased_power(power, noise);
+        let or_fit = |estimate: f64, u: f64| if estimate.is_nan() { u.powi(power as i32) } else { estimate };
+        match &self.averages {
+            _ if power == 1 => all.for_each(|product, &y, &u| *product *= if y.is_nan() { u } else { y }),
+            None => all.for_each(|product, &y, &u| *product *= or_fit(unbiased.at(y), u)),
+            Some(averages) => {
+                // The average holds noise too, so it takes the unbiased power for that smaller noise.
+                let lesser = Noise { additive: self.weight * noise.additive, proportional: self.weight * noise.proportional, ..noise.clone() };
+                let smooth = Polynomial::unbiased_power(power, &lesser);
+                let slope = smooth.expected_derivative(1, &Noise { additive: 0.0, proportional: 0.0, ..lesser });
+                all.and(averages).for_each(|product, &y, &u, &mean| {
+                    let tangent = smooth.at(mean) + slope.at(mean) * (y - mean);
+                    *product *= or_fit(self.tangent * tangent + (1.0 - self.tangent) * unbiased.at(y), u);
+                });
+            }
+        }
+    }
+
+    /// As a function of the true value, the coefficient of the noise's n-th normalised Hermite polynomial
+    /// in the estimate of a power. Those polynomials are uncorrelated.
+    pub fn response(&self, power: usize, n: usize) -> impl Fn(f64) -> f64 + use<'a> {
+        let (raw, tangent, noise) = (1.0 - self.tangent, self.tangent, &self.field.noise);
+        let mut slope = Polynomial::unbiased_power(power, noise).expected_derivative(n, noise);
+        let kept = if n < 2 { raw } else { (raw * raw + tangent * self.weight * (2.0 * raw + TANGENT_VARIANCE * tangent)).sqrt() };
         slope.0.iter_mut().for_each(|coefficient| *coefficient *= kept / falling(n, n).sqrt());
         if n < 2 {
-            slope.0[self.power - n] += tangent * falling(self.power, n);
+            slope.0[power - n] += tangent * falling(power, n);
         }
         move |u| (0..n).fold(slope.at(u), |gain, _| gain * noise.variance(u).sqrt())
     }

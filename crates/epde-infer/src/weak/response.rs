@@ -7,7 +7,7 @@ use epde_diff::Orders;
 use ndarray::{ArrayD, Zip};
 
 use super::exact::Exact;
-use super::powers::{Power, binomial};
+use super::powers::{Powers, binomial};
 use crate::observed::Observed;
 
 /// Products of two and three noise values matter once the noise has this share of the signal's power.
@@ -45,8 +45,8 @@ impl Blocks {
     }
 
     /// The pieces of an exact derivative: the Hermite expansion of its powers of the samples.
-    pub fn of_exact(&self, exact: &Exact, run: &Observed) -> Vec<Piece> {
-        let strong = |variable: usize| run.variables[variable].noise.mean > STRONG_NOISE * run.mean_squares[variable];
+    pub fn of_exact(&self, exact: &Exact, powers: &[Powers]) -> Vec<Piece> {
+        let strong = |variable: usize| powers[variable].strength > STRONG_NOISE;
         let mut channels = vec![Vec::new()];
         for &(variable, power) in &exact.powers {
             let with = |channel: Vec<usize>| (0..=power).map(move |n| [&channel[..], &vec![variable; n]].concat());
@@ -57,7 +57,7 @@ impl Blocks {
             let mut gain = &self.widening[channel[0]] * exact.scale;
             for &(variable, power) in &exact.powers {
                 let n = channel.iter().filter(|&&v| v == variable).count();
-                let response = Power::new(run, variable, power).response(n);
+                let response = powers[variable].response(power, n);
                 Zip::from(&mut gain).and(self.field(variable)).for_each(|gain, &u| *gain *= response(u));
             }
             Piece { channel, orders: exact.orders, gain }

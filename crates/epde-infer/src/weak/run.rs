@@ -10,19 +10,22 @@ use ndarray::{ArrayD, ArrayViewD, Zip};
 
 use super::axis::TestAxis;
 use super::exact::Exact;
-use super::powers::Power;
+use super::powers::Powers;
+use super::separable::{along_axes, averaging};
 use super::response::{Blocks, Piece, Slopes, correlated};
 use crate::InferError;
 use crate::observed::Observed;
 
-/// Inside a hole a field is unknown: its variance there is its whole spread, up to this many times the
-/// noise's, past which the covariance would lose its precision.
+/// Where less than this share of the samples is present, the spline guesses. Its variance then rises
+/// steeply, up to a multiple of the noise's past which the covariance would lose its precision.
+const SPARSE: f64 = 0.55;
 const MOST_WIDENING: f64 = 1e7;
 
 /// One run's test functions, which are products of those of its axes.
 pub struct WeakRun<'a> {
     pub observed: &'a Observed<'a>,
     pub blocks: Blocks,
+    pub powers: Vec<Powers<'a>>,
     axes: Vec<TestAxis>,
     /// The smooth derivatives on the whole grid, for terms that are not exact.
     smooth: Samples,
@@ -51,7 +54,8 @@ impl<'a> WeakRun<'a> {
         }
         let blocks = blocks(observed, &axes)?;
         tracing::debug!(functions = ?axes.iter().map(TestAxis::len).collect::<Vec<_>>(), blocks = ?blocks.samples.grid().shape(), "weak form");
-        Ok(Self { observed, blocks, axes, smooth: Samples::new(grid.clone()), rows, pairs })
+        let powers = observed.variables.iter().map(Powers::new).collect();
+        Ok(Self { observed, blocks, powers, axes, smooth: Samples::new(grid.clone()), rows, pairs })
     }
 
     pub fn len(&self) -> usize {
@@ -74,10 +78,7 @@ impl<'a> WeakRun<'a> {
     /// The column of an exact derivative, from the samples themselves.
     pub fn exact(&self, exact: &Exact) -> Vec<f64> {
         let mut product = ArrayD::from_elem(self.observed.grid().shape(), exact.scale);
-        for &(variable, power) in &exact.powers {
-            let field = &self.observed.variables[variable];
-            Power::new(self.observed, variable, power).scale(&mut product, &field.samples, &field.fit);
-        }
+        exact.powers.iter().for_each(|&(variable, power)| self.powers[variable].scale(power, &mut product));
         self.integrate(product.view(), exact.orders)
     }
 
@@ -140,11 +141,6 @@ impl<'a> WeakRun<'a> {
     }
 }
 
-fn along_axes<'o>(values: ArrayViewD<f64>, mut operators: impl Iterator<Item = (usize, &'o AxisOperator)>) -> ArrayD<f64> {
-    let Some((axis, first)) = operators.next() else { return values.to_owned() };
-    operators.fold(first.apply(values, axis), |values, (axis, operator)| operator.apply(values.view(), axis))
-}
-
 fn blocks(observed: &Observed, axes: &[TestAxis]) -> Result<Blocks, InferError> {
     let grid = observed.grid();
     let middles = axes.iter().enumerate().map(|(position, axis)| {
@@ -155,16 +151,14 @@ fn blocks(observed: &Observed, axes: &[TestAxis]) -> Result<Blocks, InferError> 
     observed.supply(&mut samples, &(0..observed.variables.len()).map(Jet::of).collect::<Vec<_>>());
     // A missing sample takes the spline's value, whose noise is that of the samples within its reach.
     let averages = axes.iter().zip(grid.shape()).zip(observed.resolution()).map(|((axis, n), resolution)| {
-        let reach = n / (2 * resolution);
-        let windows = axis.blocks.iter().map(|block| block.start.saturating_sub(reach)..n.min(block.end + reach));
-        AxisOperator::from_rows(n, windows.map(|w| (w.start, vec![1.0 / w.len() as f64; w.len()])))
+        averaging(n, axis.blocks.iter().cloned(), n / (2 * resolution))
     });
     let averages: Vec<AxisOperator> = averages.collect();
     let widening = observed.variables.iter().map(|field| {
         let present = field.samples.mapv(|y| f64::from(u8::from(!y.is_nan())));
         let inflation = field.noise.inflation();
-        let least = (field.noise.mean / field.fit.var(0.0)).clamp(MOST_WIDENING.recip(), 0.01);
-        along_axes(present.view(), averages.iter().enumerate()).mapv_into(|density| (inflation / density.max(least)).sqrt())
+        let widening = |density: f64| ((SPARSE / density).max(1.0).powi(12) / density).min(MOST_WIDENING);
+        along_axes(present.view(), averages.iter().enumerate()).mapv_into(|density| (inflation * widening(density)).sqrt())
     });
     Ok(Blocks { samples, widening: widening.collect() })
 }
