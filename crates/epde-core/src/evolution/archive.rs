@@ -1,13 +1,13 @@
-//! The best systems seen at any time, and the one to recommend.
+//! The best systems seen at any time.
 
 use std::{cmp::Ordering, rc::Rc};
 
 use epde_moea::dominates;
 
-use super::fitter::Fit;
-
-/// A fall of the error counts as a knee if it is this share of the tallest.
-const KNEE_FALL: f64 = 2.0 / 3.0;
+use super::{
+    fitter::Fit,
+    knee::{Point, knee},
+};
 
 /// Equations that are scored together, with their errors.
 #[derive(Clone, Default)]
@@ -87,10 +87,10 @@ pub(super) fn front(archives: &[Archive]) -> (Vec<Scored>, usize) {
         if archives.len() > 1 {
             systems.dedup_by(|next, kept| next.log_error() >= kept.log_error());
         }
-        knees = knees.joined(parts.get(knee(parts)).unwrap_or(&Scored::default()));
+        knees = knees.joined(parts.get(knee_of(parts)).unwrap_or(&Scored::default()));
     }
     if systems.is_empty() || knees.repeats_itself() {
-        let position = knee(&systems);
+        let position = knee_of(&systems);
         return (systems, position);
     }
     let position = systems.iter().position(|system| system.objectives == knees.objectives);
@@ -102,15 +102,12 @@ pub(super) fn front(archives: &[Archive]) -> (Vec<Scored>, usize) {
     (systems, position)
 }
 
-/// The position of the last member at which the logarithm of the error falls by nearly as much as it
-/// falls anywhere on a sorted front. The first member falls from explaining nothing.
-fn knee(front: &[Scored]) -> usize {
+fn knee_of(front: &[Scored]) -> usize {
     let Some(first) = front.first() else { return 0 };
-    let start = first.log_error() - first.fits.iter().map(|fit| fit.fitted.discrepancy.ln()).sum::<f64>();
-    let fall = |lowest: &mut f64, member: &Scored| {
-        Some(std::mem::replace(lowest, member.log_error().min(*lowest)) - member.log_error())
+    let explained: f64 = first.fits.iter().map(|fit| fit.fitted.discrepancy.ln()).sum();
+    let point = |member: &Scored| Point {
+        log_error: member.log_error() - first.log_error() + explained,
+        explicit: member.fits.iter().all(|fit| fit.fitted.equation.lhs.as_jet().is_some()),
     };
-    let falls: Vec<f64> = front.iter().scan(start, fall).collect();
-    let tallest = falls.iter().copied().fold(0.0, f64::max);
-    falls.iter().rposition(|&fall| fall > KNEE_FALL * tallest).unwrap_or(0)
+    knee(&front.iter().map(point).collect::<Vec<_>>())
 }

@@ -5,6 +5,7 @@ mod archive;
 mod error;
 mod fitter;
 mod gene;
+mod knee;
 mod operators;
 mod outcome;
 mod pool;
