@@ -94,6 +94,7 @@ pub struct Scale {
     gross: f64,
     parameter: f64,
     minor: f64,
+    vagueness: f64,
 }
 
 impl Baseline {
@@ -111,12 +112,13 @@ impl Baseline {
         let null = self.null / dispersion;
         // Occam's factor: the more precise the data, the more of its prior range a parameter wastes.
         let precision = null / (1.0 + unexplained / SYSTEMATIC_DOF);
-        let parameter = tune("PARAM", 2.0) + tune("OCCAM", 0.4) * precision.max(1.0).ln();
+        let parameter = tune("PARAM", 5.0) + tune("OCCAM", 0.4) * precision.max(1.0).ln();
         let systematic = tune("SHARE", SYSTEMATIC_SHARE) * null;
         let gross = (1.0 + systematic / tune("NU", SYSTEMATIC_DOF)).max(unexplained / tune("GROSS", GROSS_DOF));
-        let scale = Scale { baseline: self, dispersion, systematic, gross, parameter, minor: 0.0 };
+        let scale = Scale { baseline: self, dispersion, systematic, gross, parameter, minor: 0.0, vagueness: 0.0 };
+        let vagueness = tune("VAGUE", 1.5) * (2.0 * scale.weight(least)).sqrt();
         let least = least.clamp(self.rows / 2.0, self.rows + systematic);
-        Scale { minor: scale.lack_of_fit(MINOR_CUT * least) - scale.lack_of_fit(least), ..scale }
+        Scale { minor: scale.lack_of_fit(MINOR_CUT * least) - scale.lack_of_fit(least), vagueness, ..scale }
     }
 }
 
@@ -144,7 +146,7 @@ impl Scale {
         let terms = candidate.estimates.iter().flat_map(|estimate| &estimate.equation.rhs).zip(&candidate.shares);
         let minor = terms.filter(|&(_, &share)| share < tune("MINOR", MINOR_SHARE));
         let surcharge: f64 = minor.map(|((_, term), _)| self.minor + MINOR_STRUCTURE * Price::of_term(term).structure).sum();
-        self.lack_of_fit(candidate.chi2) + self.cost(candidate.price()) + surcharge
+        self.lack_of_fit(candidate.chi2) + self.cost(candidate.price()) + surcharge + self.vagueness * (self.baseline.null / candidate.signal).max(1.0).ln()
     }
 
     /// How much the score falls when χ² falls by a factor of e from this value.

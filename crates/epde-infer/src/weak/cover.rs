@@ -24,7 +24,7 @@ pub fn choose(run: &Observed, orders: Orders, share: f64) -> Vec<Cover> {
         if series {
             (tune("KS", 1.0) * needed).min(n / 3.0).max(SERIES_FEWEST.min(0.6 * n))
         } else {
-            (tune("KF", 1.0) * needed).min(n / 3.0)
+            (tune("KF", 0.8) * needed).min(n / 3.0)
         }
     });
     let budget = share * if series { SERIES_BUDGET } else { tune("BUDGET", FIELD_BUDGET) };

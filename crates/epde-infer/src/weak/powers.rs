@@ -6,7 +6,7 @@ use ndarray::{ArrayD, Zip};
 use super::separable::{along_axes, averaging};
 
 /// Additive noise with this share of a field's mean square gives both estimates of a power equal weight.
-const EVEN_BLEND: f64 = 0.15;
+const EVEN_BLEND: f64 = 0.3;
 /// A blend with less of the tangent than this is not worth the local averages.
 const LEAST_BLEND: f64 = 0.05;
 /// What the tangent keeps of the variance of the noise's square, times the samples in the average.
@@ -71,7 +71,8 @@ impl<'a> Powers<'a> {
     pub fn response(&self, power: usize, n: usize) -> impl Fn(f64) -> f64 + use<'a> {
         let (raw, tangent, noise) = (1.0 - self.tangent, self.tangent, &self.field.noise);
         let mut slope = Polynomial::unbiased_power(power, noise).expected_derivative(n, noise);
-        let kept = if n < 2 { raw } else { (raw * raw + tangent * self.weight * (2.0 * raw + TANGENT_VARIANCE * tangent)).sqrt() };
+        let averaged = tangent * self.weight.powi(n as i32 - 1) * (2.0 * raw + TANGENT_VARIANCE * tangent);
+        let kept = if n < 2 { raw } else { (raw * raw + averaged).sqrt() };
         slope.0.iter_mut().for_each(|coefficient| *coefficient *= kept / falling(n, n).sqrt());
         if n < 2 {
             slope.0[power - n] += tangent * falling(power, n);
