@@ -18,9 +18,9 @@ pub(crate) const PROBLEMS: &[Problem] = &[
             [w_t, u_t, v_t, q_t]
         })
     }),
-    // The spring is eight times as stiff on one side as on the other.
+    // The spring meets a stop at u = -0.5, past which it is eight times as stiff.
     Problem::outside("bilinear-spring", || {
-        ode("u", steps(600, 0.05), &[[3.0, 0.0]], |_, [u, p]| [p, -u.max(0.0) - 8.0 * u.min(0.0) - 0.15 * p])
+        ode("u", steps(600, 0.05), &[[3.0, 0.0]], |_, [u, p]| [p, -u - 7.0 * (u + 0.5).min(0.0) - 0.15 * p])
     }),
     // The law changes once, at t = 12.
     Problem::outside("switched-oscillator", || {

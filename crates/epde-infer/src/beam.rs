@@ -48,39 +48,46 @@ pub struct Beam<'a> {
     weight: f64,
     best: Vec<Vec<Subset>>,
     grown: HashSet<Vec<usize>>,
-    scored: u64,
+    cheapest: f64,
+    /// How many subsets have been scored.
+    pub scored: u64,
 }
 
 impl<'a> Beam<'a> {
-    /// Finds the best subsets of each size up to `most`, by `weight · ln(residual) + price`. Returns
-    /// them, best first, and how many subsets it scored. Columns that are not finite are passed over.
-    pub fn search(design: Array2<f64>, target: &[f64], offers: &'a [Offer], most: usize, weight: f64) -> (Vec<Vec<Subset>>, u64) {
+    /// A search that ranks subsets by `weight · ln(residual) + price`. It passes over columns that are not finite.
+    pub fn new(design: Array2<f64>, target: &[f64], offers: &'a [Offer], weight: f64) -> Self {
         let design = unit_columns(design);
-        let mut beam = Self {
+        Self {
             correlations: products(&design, target.into()),
             energy: epde_linalg::dot(target, target),
             gram: vec![None; offers.len()],
-            best: vec![Vec::new(); most + 1],
+            cheapest: offers.iter().map(|offer| offer.price).fold(f64::INFINITY, f64::min),
+            best: Vec::new(),
             grown: HashSet::new(),
             scored: 0,
             design,
             offers,
             weight,
-        };
-        beam.grow(Vec::new());
+        }
+    }
+
+    /// The best subsets of each size up to `most`, best first. Each holds the first `forced` columns.
+    pub fn search(&mut self, forced: usize, most: usize) -> &[Vec<Subset>] {
+        self.best = vec![Vec::new(); most + 1];
+        self.grow((0..forced).collect());
         let mut before = 0;
-        while before < beam.grown.len() {
-            before = beam.grown.len();
+        while before < self.grown.len() {
+            before = self.grown.len();
             for size in 1..most {
-                let kept: Vec<Vec<usize>> = beam.best[size].iter().map(|subset| subset.columns.clone()).collect();
-                kept.into_iter().for_each(|columns| beam.grow(columns));
+                let kept: Vec<Vec<usize>> = self.best[size].iter().map(|subset| subset.columns.clone()).collect();
+                kept.into_iter().for_each(|columns| self.grow(columns));
             }
             for size in (2..=most).rev() {
-                let leaders: Vec<Subset> = beam.best[size].iter().take(LEADERS).cloned().collect();
-                leaders.iter().flat_map(|leader| without_one(&leader.columns)).for_each(|columns| beam.grow(columns));
+                let leaders: Vec<Subset> = self.best[size].iter().take(LEADERS).cloned().collect();
+                leaders.iter().flat_map(|leader| without_one(&leader.columns).skip(forced)).for_each(|columns| self.grow(columns));
             }
         }
-        (beam.best, beam.scored)
+        &self.best
     }
 
     /// Scores a subset, and the subset with each other column added.
@@ -110,7 +117,7 @@ impl<'a> Beam<'a> {
         let price: f64 = columns.iter().map(|&j| self.offers[j].price).sum();
         let size = columns.len() + 1;
         self.offer(columns.clone(), residual, price);
-        let cheapest = price + self.offers.iter().map(|offer| offer.price).fold(f64::INFINITY, f64::min);
+        let cheapest = price + self.cheapest;
         let mut bound = ((self.bar(size) - cheapest) / self.weight).exp();
         for j in (0..self.offers.len()).filter(|&j| outside[j] >= DEPENDENT) {
             self.scored += 1;
@@ -145,7 +152,7 @@ impl<'a> Beam<'a> {
             }
             kept.remove(twin);
         }
-        let residual = residual.max(ROUNDING * self.energy);
+        let residual = (residual - ROUNDING * self.energy).max(ROUNDING * ROUNDING * self.energy);
         kept.insert(kept.partition_point(|subset| subset.rank <= rank), Subset { columns, residual, price, rank, families });
         kept.truncate(WIDTH);
     }
@@ -172,3 +179,6 @@ fn products(design: &Array2<f64>, vector: ArrayView1<f64>) -> Vec<f64> {
     }
     sums
 }
+
+#[cfg(test)]
+mod tests;

@@ -32,9 +32,9 @@ pub enum InferError {
         /// The highest order available.
         highest: u8,
     },
-    /// The settings leave nothing to search or to judge; the text names the cause.
+    /// The options leave nothing to search or to judge; the text names the cause.
     #[error("{0}")]
-    Empty(&'static str),
+    Options(&'static str),
     /// A back end left derivatives undefined.
     #[error("the preprocessor `{0}` gave derivatives that are not finite, though every sample was")]
     NotFinite(String),

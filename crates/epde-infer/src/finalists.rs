@@ -5,7 +5,8 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::library::{Id, Library};
-use crate::ranking::{Baseline, Candidate};
+use crate::ranking::Candidate;
+use crate::scale::Baseline;
 use crate::whiten::{Fit, Guess, Whitener};
 use crate::{Estimate, InferError, constants};
 
@@ -19,7 +20,7 @@ impl Library<'_> {
         let null = Equation { field, lhs: Jet::along(field, 0, 1).into(), rhs: Vec::new() };
         let guess = self.guess(&null)?;
         let fitted = self.candidates(field, vec![guess], f64::INFINITY).pop();
-        let candidate = fitted.ok_or(InferError::Empty("a field's values are too large or too small to work with"))?;
+        let candidate = fitted.ok_or(InferError::Options("a field's values are too large or too small to work with"))?;
         Ok((Baseline { rows: self.weak.rows() as f64, noise_dof, null: candidate.chi2 }, candidate))
     }
 

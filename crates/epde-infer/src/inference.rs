@@ -5,44 +5,57 @@ use epde_data::GridRun;
 use epde_diff::Orders;
 
 use crate::conclusion::Conclusion;
-use crate::library::Library;
-use crate::observed::{Observed, noise_dof, noise_report};
-use crate::pool::Pools;
+use crate::observed::{Observed, observe};
+use crate::pool::Reach;
 use crate::ranking::Ranking;
-use crate::refine::Solving;
 use crate::search::Search;
-use crate::weak::WeakForm;
-use crate::{InferError, Inference, Monitor, Optimizer, Options, Verdict};
+use crate::{InferError, Inference, Knowledge, Monitor, NoiseReport, Optimizer, Options, Verdict, condense};
 
 /// The highest derivative along the first axis and along the others, unless the caller sets it.
 const LEAD_ORDER: u8 = 2;
 const SPACE_ORDER: u8 = 4;
 /// The spline has degree seven, so nothing higher is continuous.
 const HIGHEST_ORDER: u8 = 6;
-const MOST_TERMS: usize = 8;
+/// An axis needs this many samples, and this many for each order of its highest derivative.
 const FEWEST_SAMPLES: usize = 10;
+const SAMPLES_PER_ORDER: usize = 4;
+/// The most terms that a right-hand side may be allowed.
+const LONGEST: usize = 20;
+/// How many of an excerpt's best equations the search on all data starts from.
+const CARRIED: usize = 3;
 
 /// Finds one equation for each field.
 ///
 /// # Errors
-/// If an axis is too short, an order is too high, or the options leave nothing to search.
+/// If an axis is too short, an order is too high, or the options contradict each other.
 pub fn discover(symbols: &Symbols, runs: &[GridRun], options: &Options, monitor: &dyn Monitor) -> Result<Inference, InferError> {
-    let default = |axis: usize| if axis == 0 { LEAD_ORDER } else { SPACE_ORDER };
-    let orders = orders(symbols, runs, |axis| options.max_order[axis], default)?;
-    if orders[0] == 0 || options.max_terms == Some(0) {
-        return Err(InferError::Empty("an equation needs a derivative along the first axis, and at least one other term"));
+    let named = highest_orders(options.knowledge.iter().flat_map(Knowledge::terms));
+    let default = |axis: usize, carried: u8| carried.min(if axis == 0 { LEAD_ORDER } else { SPACE_ORDER });
+    let orders = orders(symbols, runs, |axis, carried| options.max_order[axis].unwrap_or(default(axis, carried)).max(named[axis]))?;
+    if orders[0] == 0 || options.max_terms.is_some_and(|most| !(1..=LONGEST).contains(&most)) {
+        return Err(InferError::Options("an equation needs a derivative along the first axis, and 1 to 20 other terms"));
     }
-    let runs = observe(runs, monitor)?;
-    let mut search = search(symbols, &runs, orders, options, monitor)?;
+    if let Some(cause) = options.knowledge.iter().find_map(Knowledge::contradiction) {
+        return Err(InferError::Options(cause));
+    }
+    let (runs, noise) = smooth(runs, options, monitor)?;
     monitor.stage("searching");
-    let fields = (0..symbols.fields).map(|field| search.field(field, noise_dof(&runs, field)));
+
+    // On large data the wide pools are searched on an excerpt, and the narrow ones again on the whole.
+    let (mut starts, mut reaches, mut scored) = (vec![Vec::new(); symbols.fields], &[Reach::Narrow, Reach::Wide][..], 0);
+    if let Some(excerpt) = condense::excerpt(&runs)? {
+        let mut search = Search::new(symbols, &excerpt, orders, options, monitor)?;
+        for (field, starts) in starts.iter_mut().enumerate() {
+            let ranking = search.field(field, &[], reaches)?;
+            starts.extend([ranking.best()].into_iter().chain(ranking.rivals()).take(CARRIED).flat_map(|c| c.equations()));
+        }
+        (reaches, scored) = (&[Reach::Narrow], search.scored);
+    }
+    let mut search = Search { scored, ..Search::new(symbols, &runs, orders, options, monitor)? };
+    let fields = starts.iter().enumerate().map(|(field, starts)| search.field(field, starts, reaches));
     let fields: Vec<Ranking> = fields.collect::<Result<_, _>>()?;
-    monitor.stage("solving");
-    let solved = match solving(&search, &runs, &fields, options)? {
-        Some(solving) => search.refine(solving, &fields)?,
-        None => None,
-    };
-    Ok(conclude(&search, &runs, &fields, solved))
+    let solved = search.refine(&fields, true)?;
+    Ok(conclude(&search, noise, &fields, solved))
 }
 
 /// Fits the proposed systems, and selects among their equations. Their coefficients are ignored, and
@@ -51,8 +64,8 @@ pub fn discover(symbols: &Symbols, runs: &[GridRun], options: &Options, monitor:
 /// # Errors
 /// If an axis is too short, an order is too high, or no equation of some field can be fitted.
 pub fn judge(symbols: &Symbols, runs: &[GridRun], candidates: &[Vec<Equation>], options: &Options, monitor: &dyn Monitor) -> Result<Inference, InferError> {
-    let rank = |search: &mut Search, field: usize, dof: f64| search.judge_field(candidates, field, dof);
-    among(symbols, runs, &candidates.concat(), options, monitor, &rank)
+    let equations = candidates.concat();
+    among(symbols, runs, &equations, options, monitor, &|search, field| search.judge_field(&equations, field))
 }
 
 /// Selects each field's equation among the supports that an optimizer proposes. `libraries` holds one
@@ -61,42 +74,43 @@ pub fn judge(symbols: &Symbols, runs: &[GridRun], candidates: &[Vec<Equation>], 
 /// # Errors
 /// If an axis is too short, an order is too high, or a field has no library.
 pub fn regress(symbols: &Symbols, runs: &[GridRun], libraries: &[Equation], optimizer: &Optimizer, options: &Options, monitor: &dyn Monitor) -> Result<Inference, InferError> {
-    let rank = |search: &mut Search, field: usize, dof: f64| {
+    among(symbols, runs, libraries, options, monitor, &|search, field| {
         let library = libraries.iter().find(|library| library.field == field);
-        search.regress_field(library.ok_or(InferError::Empty("every field needs a library"))?, optimizer, dof)
-    };
-    among(symbols, runs, libraries, options, monitor, &rank)
+        search.regress_field(library.ok_or(InferError::Options("every field needs a library"))?, optimizer)
+    })
 }
 
-/// Ranks a field's equations, given the degrees of freedom of its noise estimate.
-type Rank<'a> = dyn Fn(&mut Search, usize, f64) -> Result<Ranking, InferError> + 'a;
+/// Ranks the equations of a field.
+type Rank<'a> = dyn Fn(&mut Search, usize) -> Result<Ranking, InferError> + 'a;
 
 /// Infers without a search of its own, among equations made of the terms of `known`.
 fn among(symbols: &Symbols, runs: &[GridRun], known: &[Equation], options: &Options, monitor: &dyn Monitor, rank: &Rank) -> Result<Inference, InferError> {
-    let jets: Vec<_> = known.iter().flat_map(Equation::terms).map(Term::expr).flat_map(|expr| expr.jets()).collect();
-    let needed = |axis: usize| jets.iter().map(|jet| jet.orders[axis]).chain([1]).max();
-    let orders = orders(symbols, runs, needed, |_| 1)?;
-    let runs = observe(runs, monitor)?;
-    let mut search = search(symbols, &runs, orders, options, monitor)?;
+    let named = highest_orders(known.iter().flat_map(Equation::terms));
+    let orders = orders(symbols, runs, |axis, _| named[axis].max(1))?;
+    let (runs, noise) = smooth(runs, options, monitor)?;
     monitor.stage("fitting");
-    let fields = (0..symbols.fields).map(|field| rank(&mut search, field, noise_dof(&runs, field)));
-    let fields: Vec<Ranking> = fields.collect::<Result<_, _>>()?;
-    let solved = solving(&search, &runs, &fields, options)?.and_then(|solving| solving.judge(&fields));
-    Ok(conclude(&search, &runs, &fields, solved))
+    let mut search = Search::new(symbols, &runs, orders, options, monitor)?;
+    let fields: Vec<Ranking> = (0..symbols.fields).map(|field| rank(&mut search, field)).collect::<Result<_, _>>()?;
+    let solved = search.refine(&fields, false)?;
+    Ok(conclude(&search, noise, &fields, solved))
 }
 
-/// The highest order on each axis: the one asked for, or the default as far as the samples carry it.
-fn orders(symbols: &Symbols, runs: &[GridRun], asked: impl Fn(usize) -> Option<u8>, default: impl Fn(usize) -> u8) -> Result<Orders, InferError> {
+fn highest_orders<'t>(terms: impl Iterator<Item = &'t Term>) -> Orders {
+    let jets = terms.flat_map(|term| term.expr().jets());
+    jets.fold(Orders::NONE, |most, jet| Orders(std::array::from_fn(|axis| most[axis].max(jet.orders[axis]))))
+}
+
+/// The highest order on each axis, which `choose` gives from the axis and the most that its samples carry.
+fn orders(symbols: &Symbols, runs: &[GridRun], choose: impl Fn(usize, u8) -> u8) -> Result<Orders, InferError> {
     let mut orders = Orders::NONE;
     for (position, &axis) in symbols.axes.iter().enumerate() {
         let lengths = runs.iter().map(|run| run.grid.coordinates(position).len());
-        let found = lengths.min().ok_or(InferError::Empty("there is no run to learn from"))?;
-        let carried = u8::try_from(found / 4).unwrap_or(u8::MAX);
-        let order = asked(position).unwrap_or(default(position).min(carried));
+        let found = lengths.min().ok_or(InferError::Options("there is no run to learn from"))?;
+        let order = choose(position, u8::try_from(found / SAMPLES_PER_ORDER).unwrap_or(u8::MAX));
         if order > HIGHEST_ORDER {
             return Err(InferError::OrderTooHigh { axis, order, highest: HIGHEST_ORDER });
         }
-        let needed = FEWEST_SAMPLES.max(4 * usize::from(order));
+        let needed = FEWEST_SAMPLES.max(SAMPLES_PER_ORDER * usize::from(order));
         if found < needed {
             return Err(InferError::TooFewSamples { axis, found, needed });
         }
@@ -105,36 +119,19 @@ fn orders(symbols: &Symbols, runs: &[GridRun], asked: impl Fn(usize) -> Option<u
     Ok(orders)
 }
 
-fn observe<'a>(runs: &'a [GridRun], monitor: &dyn Monitor) -> Result<Vec<Observed<'a>>, InferError> {
+/// A named back end sees the samples as they were given, so they are merged only without one.
+fn smooth(runs: &[GridRun], options: &Options, monitor: &dyn Monitor) -> Result<(Vec<Observed>, Vec<NoiseReport>), InferError> {
     monitor.stage("smoothing");
-    runs.iter().map(Observed::new).collect()
+    observe(runs, options.differentiator.is_none())
 }
 
-fn search<'a>(symbols: &'a Symbols, runs: &'a [Observed], orders: Orders, options: &'a Options, monitor: &'a dyn Monitor) -> Result<Search<'a>, InferError> {
-    Ok(Search {
-        library: Library::new(WeakForm::new(runs, orders, options.differentiator)?),
-        pools: Pools { symbols, orders, tokens: &options.tokens },
-        monitor,
-        most_terms: options.max_terms.unwrap_or(MOST_TERMS),
-        scored: 0,
-    })
-}
-
-/// A solution needs no derivatives, so it would undo the choice of a caller who named a back end.
-fn solving<'a>(search: &Search, runs: &'a [Observed], fields: &[Ranking], options: &Options) -> Result<Option<Solving<'a>>, InferError> {
-    if options.differentiator.is_some() || search.monitor.should_stop() { Ok(None) } else { Solving::new(search, runs, fields) }
-}
-
-fn conclude(search: &Search, runs: &[Observed], fields: &[Ranking], solved: Option<Ranking>) -> Inference {
-    let Conclusion { verdict, model, front, rivals } = Conclusion::new(fields, solved);
-    let explains = verdict != Verdict::None;
-    Inference {
-        verdict,
-        model: explains.then_some(model),
-        front,
-        rivals: if explains { rivals } else { Vec::new() },
-        noise: (0..search.pools.symbols.variables.len()).map(|variable| noise_report(runs, variable)).collect(),
-        candidates: search.scored,
-        interrupted: search.monitor.should_stop(),
+fn conclude(search: &Search, noise: Vec<NoiseReport>, fields: &[Ranking], solved: Option<Ranking>) -> Inference {
+    let Conclusion { verdict, mut model, mut front, mut rivals } = Conclusion::new(fields, solved);
+    for estimate in front.iter_mut().chain(&mut rivals).chain([&mut model]).flat_map(|model| &mut model.equations) {
+        search.knowledge(estimate.equation.field).unfold(estimate, search.pools.orders[0]);
     }
+    let explains = verdict != Verdict::None;
+    rivals.retain(|_| explains);
+    let interrupted = search.monitor.should_stop();
+    Inference { verdict, model: explains.then_some(model), front, rivals, noise, candidates: search.scored, interrupted }
 }

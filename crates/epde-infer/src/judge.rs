@@ -4,7 +4,6 @@ use epde_core::Equation;
 
 use crate::InferError;
 use crate::ranking::{Candidate, Ranking};
-use crate::refine::{Solving, equations};
 use crate::search::Search;
 use crate::whiten::Guess;
 
@@ -12,10 +11,10 @@ use crate::whiten::Guess;
 const PASSES: usize = 3;
 
 impl Search<'_> {
-    /// The ranking of the equations that the systems hold for a field.
-    pub fn judge_field(&mut self, systems: &[Vec<Equation>], field: usize, noise_dof: f64) -> Result<Ranking, InferError> {
-        let (baseline, _) = self.library.baseline(field, noise_dof)?;
-        let proposed: Vec<&Equation> = systems.iter().flatten().filter(|equation| equation.field == field).collect();
+    /// The ranking of those of the equations that describe a field.
+    pub fn judge_field(&mut self, equations: &[Equation], field: usize) -> Result<Ranking, InferError> {
+        let baseline = self.empty_ranking(field)?.scale.baseline;
+        let proposed: Vec<&Equation> = equations.iter().filter(|equation| equation.field == field).collect();
         let mut candidates = Vec::new();
         for equation in &proposed {
             candidates.extend(self.fit_proposed(equation)?);
@@ -24,7 +23,7 @@ impl Search<'_> {
         let Some(first) = candidates.pop() else {
             return Err(match proposed.first() {
                 Some(equation) => InferError::Unfit(self.pools.symbols.equation_text(equation)),
-                None => InferError::Empty("every field needs an equation; name the fields to fit with --fields"),
+                None => InferError::Options("every field needs an equation; name the fields to fit with --fields"),
             });
         };
         let mut ranking = Ranking::new(baseline, first);
@@ -32,7 +31,8 @@ impl Search<'_> {
         Ok(ranking)
     }
 
-    fn fit_proposed(&mut self, equation: &Equation) -> Result<Option<Candidate>, InferError> {
+    /// The whitened fit of an equation whose coefficients are not known.
+    pub fn fit_proposed(&mut self, equation: &Equation) -> Result<Option<Candidate>, InferError> {
         let (mut best, mut weights): (Option<Candidate>, _) = (None, Equation { rhs: Vec::new(), ..equation.clone() });
         let mut guess = self.library.guess(equation)?;
         for _ in 0..PASSES {
@@ -42,21 +42,10 @@ impl Search<'_> {
             let fitted = self.library.candidates(equation.field, vec![start.clone()], f64::INFINITY).pop();
             let fitted = fitted.or_else(|| self.library.as_it_stands(equation.field, start));
             let Some(fitted) = fitted.filter(|next| best.as_ref().is_none_or(|best| next.chi2 < best.chi2)) else { break };
-            weights = equations(&fitted).remove(0);
+            weights = fitted.equations().remove(0);
             guess = self.library.guess(&weights)?;
             best = Some(fitted);
         }
         Ok(best)
-    }
-}
-
-impl Solving<'_> {
-    /// Ranks the best of the weak form's equations, and their rivals, by their solutions.
-    pub fn judge(mut self, fields: &[Ranking]) -> Option<Ranking> {
-        let (best, rivals) = crate::refine::contenders(fields);
-        let (mut ranking, solution) = self.start(&[best])?;
-        let systems: Vec<_> = rivals.iter().map(|rival| crate::refine::replaced(&solution.equations, rival)).collect();
-        ranking.extend(self.candidates(&systems));
-        Some(ranking)
     }
 }

@@ -5,11 +5,13 @@
 
 mod beam;
 mod conclusion;
+mod condense;
 mod constants;
 mod error;
 mod finalists;
 mod inference;
 mod judge;
+mod knowledge;
 mod library;
 mod noise_gram;
 mod observed;
@@ -21,7 +23,9 @@ mod propose;
 mod ranking;
 mod refine;
 mod regress;
+mod scale;
 mod search;
+mod solving;
 mod shortlist;
 mod structure;
 mod tracks;
@@ -30,6 +34,7 @@ mod whiten;
 
 pub use error::InferError;
 pub use inference::{discover, judge, regress};
+pub use knowledge::{Knowledge, Measured, Sign};
 pub use options::{Monitor, Options};
 pub use outcome::{Estimate, Inference, Model, NoiseReport, Verdict};
 pub use regress::{Optimizer, WeakRegression};

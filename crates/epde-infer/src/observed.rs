@@ -6,44 +6,57 @@ use epde_diff::{Differentiator, Smoothed};
 use ndarray::{ArrayD, Zip};
 use rayon::prelude::*;
 
-use crate::{InferError, NoiseReport};
+use crate::{InferError, NoiseReport, condense};
 
-pub struct Observed<'a> {
-    run: &'a GridRun,
+pub struct Observed {
+    grid: Grid,
     pub variables: Vec<Smoothed>,
     /// Each variable's samples less its spline, zero where missing.
     pub residuals: Vec<ArrayD<f64>>,
 }
 
-impl<'a> Observed<'a> {
-    pub fn new(run: &'a GridRun) -> Result<Self, InferError> {
-        let variables = run.values.par_iter().map(|values| Smoothed::new(&run.grid, values.view()));
-        let variables: Vec<Smoothed> = variables.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
-        for field in &variables {
+/// Smooths every run, and reports the noise of each variable. With `merge`, dense samples are merged.
+pub fn observe(runs: &[GridRun], merge: bool) -> Result<(Vec<Observed>, Vec<NoiseReport>), InferError> {
+    let (mut observed, mut reports) = (Vec::new(), Vec::<NoiseReport>::new());
+    for run in runs {
+        let variables: Vec<_> = run.values.par_iter().map(|values| Smoothed::new(&run.grid, values.view())).collect();
+        let variables: Vec<Smoothed> = variables.into_iter().collect::<Result<_, _>>()?;
+        for (index, field) in variables.iter().enumerate() {
             tracing::debug!(resolution = ?field.resolution, noise = ?field.noise, outliers = field.outliers, "smoothed");
+            match reports.get_mut(index) {
+                Some(report) => report.pool(&NoiseReport::of(field)),
+                None => reports.push(NoiseReport::of(field)),
+            }
         }
+        let (grid, variables) = if merge { condense::merged(&run.grid, variables)? } else { (run.grid.clone(), variables) };
+        observed.push(Observed::of(grid, variables));
+    }
+    Ok((observed, reports))
+}
+
+impl Observed {
+    pub fn of(grid: Grid, variables: Vec<Smoothed>) -> Self {
         let residual = |field: &Smoothed| Zip::from(&field.samples).and(&field.fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u });
-        Ok(Self { run, residuals: variables.iter().map(residual).collect(), variables })
+        Self { grid, residuals: variables.iter().map(residual).collect(), variables }
     }
 
-    pub fn grid(&self) -> &'a Grid {
-        &self.run.grid
+    pub fn grid(&self) -> &Grid {
+        &self.grid
     }
 
     /// The most spline functions that any variable needs, on each axis.
     pub fn resolution(&self) -> Vec<usize> {
         let most = |axis: usize| self.variables.iter().map(|field| field.resolution[axis]).fold(1, usize::max);
-        (0..self.grid().ndim()).map(most).collect()
+        (0..self.grid.ndim()).map(most).collect()
     }
 
     /// Adds the splines' values of these jets to `samples`, which may lie on any grid inside the run's.
     pub fn supply(&self, samples: &mut Samples, jets: &[Jet]) {
         let grid = samples.grid();
         let points: Vec<&[f64]> = (0..grid.ndim()).map(|axis| grid.coordinates(axis)).collect();
-        let missing: Vec<Jet> = jets.iter().copied().filter(|&jet| samples.get(jet).is_none()).collect();
-        let values = missing.iter().map(|jet| self.variables[jet.variable].surface.evaluate(&points, jet.orders));
-        let values: Vec<_> = values.collect();
-        missing.into_iter().zip(values).for_each(|(jet, values)| samples.insert(jet, values));
+        let missing = jets.par_iter().filter(|&&jet| samples.get(jet).is_none());
+        let values: Vec<_> = missing.map(|&jet| (jet, self.variables[jet.variable].surface.evaluate(&points, jet.orders))).collect();
+        values.into_iter().for_each(|(jet, values)| samples.insert(jet, values));
     }
 
     /// Adds a back end's values of these jets on the run's grid. The spline stands in for missing samples.
@@ -51,7 +64,7 @@ impl<'a> Observed<'a> {
         let missing: Vec<Jet> = jets.iter().copied().filter(|&jet| samples.get(jet).is_none()).collect();
         for jets in missing.chunk_by(|a, b| a.variable == b.variable) {
             let whole = self.variables[jets[0].variable].filled();
-            let derivatives = back_end.fit(self.grid(), whole.view())?;
+            let derivatives = back_end.fit(&self.grid, whole.view())?;
             for &jet in jets {
                 let values = derivatives.derivative(jet.orders)?;
                 if !values.iter().all(|value| value.is_finite()) {
@@ -62,35 +75,41 @@ impl<'a> Observed<'a> {
         }
         Ok(())
     }
-
-    /// The samples of a variable that are neither missing nor outliers.
-    pub fn used(&self, variable: usize) -> usize {
-        self.variables[variable].samples.iter().filter(|y| !y.is_nan()).count()
-    }
 }
 
-/// The noise of one variable, averaged over the runs by their samples.
-pub fn noise_report(runs: &[Observed], variable: usize) -> NoiseReport {
-    let counts: Vec<usize> = runs.iter().map(|run| run.used(variable)).collect();
-    let used: usize = counts.iter().sum();
-    let fields = || runs.iter().map(|run| &run.variables[variable]);
-    let mean = |of: &dyn Fn(&Smoothed) -> f64| {
-        fields().zip(&counts).map(|(field, &count)| of(field) * count as f64).sum::<f64>() / used as f64
-    };
-    let outliers: usize = fields().map(|field| field.outliers).sum();
-    NoiseReport {
-        sigma: mean(&|field| field.noise.mean).sqrt(),
-        additive: mean(&|field| field.noise.additive).sqrt(),
-        proportional: mean(&|field| field.noise.proportional).sqrt(),
-        correlation: (0..runs[0].grid().ndim()).map(|axis| mean(&|field| field.noise.correlation[axis])).collect(),
-        used,
-        missing: fields().map(|field| field.samples.len()).sum::<usize>() - used - outliers,
-        outliers,
+fn used(field: &Smoothed) -> usize {
+    field.samples.iter().filter(|y| !y.is_nan()).count()
+}
+
+impl NoiseReport {
+    fn of(field: &Smoothed) -> Self {
+        let (noise, used) = (&field.noise, used(field));
+        Self {
+            sigma: noise.mean.sqrt(),
+            additive: noise.additive.sqrt(),
+            proportional: noise.proportional.sqrt(),
+            correlation: noise.correlation.clone(),
+            used,
+            missing: field.samples.len() - used - field.outliers,
+            outliers: field.outliers,
+        }
+    }
+
+    /// Takes in another run, weighing each by its samples.
+    fn pool(&mut self, other: &Self) {
+        let share = other.used as f64 / (self.used + other.used) as f64;
+        let mean = |own: f64, other: f64| own + share * (other - own);
+        let deviations = [(&mut self.sigma, other.sigma), (&mut self.additive, other.additive), (&mut self.proportional, other.proportional)];
+        deviations.into_iter().for_each(|(own, other)| *own = mean(own.powi(2), other.powi(2)).sqrt());
+        self.correlation.iter_mut().zip(&other.correlation).for_each(|(own, &other)| *own = mean(*own, other));
+        self.used += other.used;
+        self.missing += other.missing;
+        self.outliers += other.outliers;
     }
 }
 
 /// The degrees of freedom behind the estimate of a variable's noise.
 pub fn noise_dof(runs: &[Observed], variable: usize) -> f64 {
-    let left = |run: &Observed| run.used(variable).saturating_sub(run.variables[variable].surface.size());
-    runs.iter().map(left).sum::<usize>().max(1) as f64
+    let fields = runs.iter().map(|run| &run.variables[variable]);
+    fields.map(|field| used(field).saturating_sub(field.size)).sum::<usize>().max(1) as f64
 }

@@ -3,6 +3,8 @@
 use epde_core::Member;
 use epde_diff::Differentiator;
 
+use crate::{Knowledge, Measured};
+
 /// The settings of the default method. The defaults need no tuning.
 #[derive(Clone, Default)]
 pub struct Options<'a> {
@@ -14,6 +16,10 @@ pub struct Options<'a> {
     pub tokens: Vec<Member>,
     /// A back end whose derivatives every term uses, in place of integration by parts.
     pub differentiator: Option<&'a dyn Differentiator>,
+    /// What is known about each field's equation, by position. Fields past the end are unconstrained.
+    pub knowledge: Vec<Knowledge>,
+    /// The derivatives that were measured.
+    pub measured: Vec<Measured>,
 }
 
 /// Follows the work, and may end it early.

@@ -8,7 +8,7 @@ use crate::tune;
 const FACTOR: f64 = 2.5;
 const ORDER: f64 = 1.5;
 /// Tokens of the wide pool pay for the number of alternatives that they were picked from.
-const COORDINATE: f64 = 8.0;
+const COORDINATE: f64 = 11.0;
 const DIVISION: f64 = 6.0;
 const FUNCTION: f64 = 10.0;
 /// Differentiating a law gives another that fits as well, and loses its constant term. So each order

@@ -1,4 +1,4 @@
-//! From whitened columns to the few right-hand sides that are worth a full fit.
+//! From whitened columns to the right-hand sides that deserve a closer look.
 
 use std::collections::HashMap;
 
@@ -7,10 +7,10 @@ use ndarray::Array2;
 
 use crate::beam::{Beam, Offer};
 use crate::price::Price;
+use crate::scale::Scale;
 use crate::structure::shape;
-use crate::ranking::Scale;
 
-/// A right-hand side, with the χ² and the score that the fixed metric predicts for it.
+/// A right-hand side, with the χ² that a fixed metric predicts for it.
 pub struct Proposal {
     /// Positions in the pool.
     pub terms: Vec<usize>,
@@ -18,15 +18,31 @@ pub struct Proposal {
     pub price: f64,
 }
 
-/// The best right-hand sides of each size up to `most`, and how many were scored.
-pub fn proposals(design: Array2<f64>, target: &[f64], pool: &[Term], scale: &Scale, weight: f64, most: usize) -> (Vec<Proposal>, u64) {
-    let mut families = HashMap::new();
-    let offers = pool.iter().map(|term| {
-        let next = families.len();
-        Offer { price: scale.cost(Price::of_term(term)), family: *families.entry(shape(term)).or_insert(next) }
-    });
-    let offers: Vec<Offer> = offers.collect();
-    let (sizes, scored) = Beam::search(design, target, &offers, most, weight);
-    let proposals = sizes.into_iter().skip(1).flatten().map(|s| Proposal { terms: s.columns, chi2: s.residual, price: s.price });
-    (proposals.collect(), scored)
+/// What to search.
+pub struct Request<'a> {
+    pub pool: &'a [Term],
+    /// Every proposal holds this many terms from the front of the pool.
+    pub forced: usize,
+    pub most: usize,
+    pub scale: Scale,
+    /// What cutting χ² by a factor of e is worth.
+    pub weight: f64,
+}
+
+impl Request<'_> {
+    /// The best right-hand sides of each size, shortest first. `scored` counts all that were looked at.
+    pub fn proposals(&self, design: Array2<f64>, target: &[f64], scored: &mut u64) -> Vec<Proposal> {
+        let mut families = HashMap::new();
+        let offers = self.pool.iter().map(|term| {
+            let next = families.len();
+            Offer { price: self.scale.cost(Price::of_term(term)), family: *families.entry(shape(term)).or_insert(next) }
+        });
+        let offers: Vec<Offer> = offers.collect();
+        let mut beam = Beam::new(design, target, &offers, self.weight);
+        let sizes = beam.search(self.forced, self.most.max(self.forced + 1));
+        let proposals = sizes.iter().skip(1).flatten().map(|s| Proposal { terms: s.columns.clone(), chi2: s.residual, price: s.price });
+        let proposals = proposals.collect();
+        *scored += beam.scored;
+        proposals
+    }
 }

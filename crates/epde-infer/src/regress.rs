@@ -32,10 +32,9 @@ pub type Optimizer<'a> = dyn Fn(&WeakRegression) -> Vec<Vec<usize>> + Sync + 'a;
 
 impl Search<'_> {
     /// The ranking of the supports that the optimizer proposes for one library.
-    pub fn regress_field(&mut self, library: &Equation, optimizer: &Optimizer, noise_dof: f64) -> Result<Ranking, InferError> {
+    pub fn regress_field(&mut self, library: &Equation, optimizer: &Optimizer) -> Result<Ranking, InferError> {
         let (field, all) = (library.field, self.library.guess(library)?);
-        let (baseline, null) = self.library.baseline(field, noise_dof)?;
-        let (mut ranking, mut tried) = (Ranking::new(baseline, null), HashSet::new());
+        let (mut ranking, mut tried) = (self.empty_ranking(field)?, HashSet::new());
         for _ in 0..ROUNDS {
             let Some(metric) = self.library.metric(&ranking.leader(field, &library.lhs))? else { break };
             let (design, target) = (self.library.design(&metric, &all.terms), metric.apply(self.library.column(all.lead)));

@@ -2,107 +2,147 @@
 
 use std::collections::HashSet;
 
-use epde_core::{Equation, Jet, Term};
+use epde_core::{Equation, Jet, Symbols, Term};
+use epde_diff::Orders;
 
 use crate::library::{Id, Library};
+use crate::observed::{Observed, noise_dof};
 use crate::pool::{Pools, Reach};
-use crate::structure::structure;
 use crate::ranking::{Candidate, Ranking};
 use crate::shortlist::Round;
-use crate::{InferError, Monitor};
+use crate::structure::structure;
+use crate::weak::WeakForm;
+use crate::{InferError, Knowledge, Monitor, Options};
 
+const MOST_TERMS: usize = 8;
 /// The most times that one pool is searched, each time in the metric of its best equation so far.
 const ROUNDS: usize = 5;
 /// A left-hand side is given up after two rounds if its χ² stays this many times above the best.
 const HOPELESS: f64 = 30.0;
-/// An equation of a field that fits to the noise with this few terms ends the search.
+/// An equation that fits to the noise with this few terms leaves nothing for a higher order to gain.
 const SHORT: usize = 2;
 
-/// The state that all searches of one problem share.
+/// The state that the searches of all fields share.
 pub struct Search<'a> {
+    pub runs: &'a [Observed],
     pub library: Library<'a>,
     pub pools: Pools<'a>,
+    pub options: &'a Options<'a>,
     pub monitor: &'a dyn Monitor,
-    pub most_terms: usize,
     pub scored: u64,
 }
 
-impl Search<'_> {
-    /// The ranked equations of a field.
-    pub fn field(&mut self, field: usize, noise_dof: f64) -> Result<Ranking, InferError> {
-        let (baseline, null) = self.library.baseline(field, noise_dof)?;
-        let mut ranking = Ranking::new(baseline, null);
-        let mut tried = HashSet::new();
-        for reach in [Reach::Narrow, Reach::Wide] {
-            for order in 1..=self.pools.orders[0] {
-                let lead = Jet::along(field, 0, order);
-                if self.is_worth_searching(&ranking, lead, reach) {
-                    self.explore(&mut ranking, lead, reach, &mut tried)?;
+/// The terms for one left-hand side, and the right-hand sides that have been fitted.
+pub struct Space<'t> {
+    pub pool: Vec<Term>,
+    pub reach: Reach,
+    pub tried: &'t mut HashSet<Vec<Id>>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(symbols: &'a Symbols, runs: &'a [Observed], orders: Orders, options: &'a Options, monitor: &'a dyn Monitor) -> Result<Self, InferError> {
+        let library = Library::new(WeakForm::new(runs, orders, options)?);
+        Ok(Self { runs, library, pools: Pools { symbols, orders, options }, options, monitor, scored: 0 })
+    }
+
+    pub fn most_terms(&self) -> usize {
+        self.options.max_terms.unwrap_or(MOST_TERMS)
+    }
+
+    pub fn knowledge(&self, field: usize) -> &'a Knowledge {
+        self.options.knowledge.get(field).unwrap_or(Knowledge::NONE)
+    }
+
+    pub fn admits(&self, candidate: &Candidate) -> bool {
+        candidate.estimates.iter().all(|estimate| self.knowledge(estimate.equation.field).admits(&estimate.equation))
+    }
+
+    /// A field's ranking before any search: it holds only the equation that nothing changes.
+    pub fn empty_ranking(&mut self, field: usize) -> Result<Ranking, InferError> {
+        let (baseline, null) = self.library.baseline(field, noise_dof(self.runs, field))?;
+        Ok(Ranking::new(baseline, null))
+    }
+
+    /// The ranked equations of a field: `starts`, and what the pools of these reaches hold.
+    pub fn field(&mut self, field: usize, starts: &[Equation], reaches: &[Reach]) -> Result<Ranking, InferError> {
+        let (knowledge, mut ranking, mut tried) = (self.knowledge(field), self.empty_ranking(field)?, HashSet::new());
+        let leads = knowledge.leads(field, self.pools.orders[0]);
+        let bare = leads.iter().filter(|_| knowledge.certain().next().is_some()).map(|(lhs, _)| knowledge.bare(field, lhs));
+        for start in knowledge.starts.iter().map(|start| knowledge.folded(start)).chain(bare).chain(starts.iter().cloned()) {
+            let fitted = self.fit_proposed(&start)?;
+            ranking.extend(fitted.filter(|candidate| self.admits(candidate)));
+        }
+        for &reach in reaches {
+            for (lhs, lead) in &leads {
+                if self.is_worth_searching(&ranking, *lead, reach) {
+                    let mut pool = self.pools.terms(&mut self.library.weak, *lead, reach);
+                    pool.extend(knowledge.starts.iter().flat_map(|start| &start.rhs).map(|(_, term)| term.clone()));
+                    self.explore(&mut ranking, field, lhs, Space { pool, reach, tried: &mut tried })?;
                 }
             }
         }
         Ok(ranking)
     }
 
+    /// Once an equation fits to the noise, another pool can only win with a cheaper one.
     fn is_worth_searching(&self, ranking: &Ranking, lead: Jet, reach: Reach) -> bool {
-        let best = ranking.best();
-        let equation = &best.estimates[0].equation;
-        let order = equation.lhs.as_jet().map_or(0, |jet| jet.orders[0]);
-        if equation.rhs.is_empty() || !ranking.fits(best, 1.0) {
+        let equation = &ranking.best().estimates[0].equation;
+        if equation.rhs.is_empty() || !ranking.fits(ranking.best(), 1.0) {
             return true;
         }
+        let order = equation.lhs.as_jet().map_or(lead.orders[0], |jet| jet.orders[0]);
         let series = self.pools.symbols.axes.len() == 1;
-        let powers = equation.rhs.iter().filter(|(_, term)| term.factors().iter().any(|f| f.power > 1)).count();
+        // A function of a field may hide behind its power series.
+        let is_power = |term: &Term| matches!(term.factors(), [only] if only.power > 1);
         match reach {
-            Reach::Narrow => equation.rhs.len() > SHORT,
-            Reach::Wide if lead.orders[0] == order => series || powers > 0 || equation.rhs.len() > SHORT + 1,
-            Reach::Wide => lead.orders[0] < order || equation.rhs.len() > 2 * SHORT && series,
+            Reach::Narrow => lead.orders[0] <= order || equation.rhs.len() > SHORT,
+            Reach::Wide if series => lead.orders[0] <= order || equation.rhs.len() > 2 * SHORT,
+            Reach::Wide if lead.orders[0] == order => equation.rhs.iter().any(|(_, term)| is_power(term)) || equation.rhs.len() > 2 * SHORT,
+            Reach::Wide => lead.orders[0] < order,
         }
     }
 
     /// Searches one pool, from the best equation so far and, if that leads to no fit, from a second start.
-    fn explore(&mut self, ranking: &mut Ranking, lead: Jet, reach: Reach, tried: &mut HashSet<Vec<Id>>) -> Result<(), InferError> {
-        let mut pool = self.pools.terms(&mut self.library.weak, lead, reach);
-        let start = ranking.leader(lead.variable, &lead.into());
-        self.climb(ranking, start, reach, &mut pool, tried)?;
-        if reach == Reach::Narrow && self.pools.symbols.axes.len() > 1 && !ranking.fits(ranking.best(), 1.0) {
-            let start = self.noisiest(lead, &pool)?;
-            self.climb(ranking, start, reach, &mut pool, tried)?;
+    fn explore(&mut self, ranking: &mut Ranking, field: usize, lhs: &Term, mut space: Space) -> Result<(), InferError> {
+        self.climb(ranking, ranking.leader(field, lhs), &mut space)?;
+        if space.reach == Reach::Narrow && self.pools.symbols.axes.len() > 1 && !ranking.fits(ranking.best(), 1.0) {
+            let start = self.noisiest(field, lhs, &space.pool)?;
+            self.climb(ranking, start, &mut space)?;
         }
         Ok(())
     }
 
     /// An equation with the highest derivative of each axis, as large as the left-hand side. Its metric
     /// ignores the short waves at which those derivatives are all noise, and which hide a law with them.
-    fn noisiest(&mut self, lead: Jet, pool: &[Term]) -> Result<Equation, InferError> {
+    fn noisiest(&mut self, field: usize, lhs: &Term, pool: &[Term]) -> Result<Equation, InferError> {
         let highest = |axis: usize| {
-            let pure = |jet: &Jet| *jet == Jet::along(lead.variable, axis, jet.orders[axis]) && jet.is_derivative();
-            pool.iter().filter_map(Term::as_jet).filter(pure).max()
+            let pure = |jet: &Jet| *jet == Jet::along(field, axis, jet.orders[axis]) && jet.is_derivative();
+            pool.iter().filter_map(Term::as_jet).filter(pure).max().map(Term::from)
         };
-        let terms: Vec<Term> = [lead].into_iter().chain((1..self.pools.symbols.axes.len()).filter_map(highest)).map(Term::from).collect();
+        let terms: Vec<Term> = [lhs.clone()].into_iter().chain((1..self.pools.symbols.axes.len()).filter_map(highest)).collect();
         let sizes: Vec<f64> = self.library.intern(&terms)?.into_iter().map(|id| self.library.size(id)).collect();
         let rhs = terms.iter().zip(&sizes).skip(1).map(|(term, size)| (sizes[0] / size, term.clone())).collect();
-        Ok(Equation { field: lead.variable, lhs: lead.into(), rhs })
+        Ok(Equation { field, lhs: lhs.clone(), rhs })
     }
 
     /// Searches in the metric of `current`, then in that of the best equation, until it stays the same.
-    fn climb(&mut self, ranking: &mut Ranking, mut current: Equation, reach: Reach, pool: &mut Vec<Term>, tried: &mut HashSet<Vec<Id>>) -> Result<(), InferError> {
+    fn climb(&mut self, ranking: &mut Ranking, mut current: Equation, space: &mut Space) -> Result<(), InferError> {
         for index in 0..ROUNDS {
             if self.monitor.should_stop() && !ranking.best().estimates[0].equation.rhs.is_empty() {
                 break;
             }
             let Some(metric) = self.library.metric(&current)? else { break };
-            let fitted: Vec<Term> = current.rhs.iter().map(|(_, term)| term.clone()).filter(|t| !pool.contains(t)).collect();
-            pool.extend(fitted);
             let before = ranking.leader(current.field, &current.lhs);
-            let round = Round { scale: ranking.scale, current: &current, metric: &metric, reach, rough: current != before || before.rhs.is_empty() };
-            let guesses = self.shortlist(&round, pool, tried)?;
-            let candidates = self.library.candidates(current.field, guesses, ranking.hopeless());
+            let rough = current != before || before.rhs.is_empty();
+            let round = Round { scale: ranking.scale, current: &current, metric: &metric, reach: space.reach, rough };
+            let guesses = self.shortlist(&round, space)?;
+            let mut candidates = self.library.candidates(current.field, guesses, ranking.hopeless());
+            candidates.retain(|candidate| self.admits(candidate));
             self.log(ranking, &candidates);
             ranking.extend(candidates);
             current = ranking.leader(current.field, &current.lhs);
             let best = ranking.best();
-            tracing::debug!(?reach, index, pool = pool.len(), chi2 = best.chi2, "{}", self.pools.symbols.equation_text(&current));
+            tracing::debug!(reach = ?space.reach, index, pool = space.pool.len(), chi2 = best.chi2, "{}", self.pools.symbols.equation_text(&current));
             let contends = |c: &Candidate| c.estimates[0].equation.lhs == current.lhs && c.chi2 <= HOPELESS * best.chi2;
             let settled = structure(&current) == structure(&before) && ranking.fits(best, 1.0);
             if current.terms().eq(before.terms()) || (index > 0 && (settled || !ranking.candidates().iter().any(contends))) {

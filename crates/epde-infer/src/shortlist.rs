@@ -1,7 +1,5 @@
 //! Which equations of a pool get a full whitened fit in one round.
 
-use std::collections::HashSet;
-
 use epde_core::{Equation, Term};
 use epde_linalg::dot;
 
@@ -9,9 +7,9 @@ use crate::beam::without_one;
 use crate::library::Id;
 use crate::pool::Reach;
 use crate::price::Price;
-use crate::propose::{Proposal, proposals};
-use crate::ranking::Scale;
-use crate::search::Search;
+use crate::propose::{Proposal, Request};
+use crate::scale::Scale;
+use crate::search::{Search, Space};
 use crate::whiten::{Guess, Whitener};
 use crate::{InferError, tune};
 
@@ -51,9 +49,9 @@ struct Entry {
 impl Search<'_> {
     /// The best proposals, and the current equation less each term. Terms whose constants were fitted
     /// on the way join the pool.
-    pub fn shortlist(&mut self, round: &Round, pool: &mut Vec<Term>, tried: &mut HashSet<Vec<Id>>) -> Result<Vec<Guess>, InferError> {
+    pub fn shortlist(&mut self, round: &Round, space: &mut Space) -> Result<Vec<Guess>, InferError> {
         let own = self.library.guess(round.current)?;
-        let entries = self.entries(round, &own, pool)?;
+        let entries = self.entries(round, &own, &mut space.pool)?;
         let noisy = round.scale.baseline.null < tune("NOISY", NOISY) * round.scale.baseline.rows;
         let corrected = if noisy { self.corrected(round, own.lead, &entries) } else { Vec::new() };
         let mut chosen = choose(round, &corrected);
@@ -63,7 +61,7 @@ impl Search<'_> {
         let shorter = without_one(&own.terms).filter(|side| !side.is_empty() && !round.rough).map(|side| (side, None));
         let mut guesses = Vec::new();
         for (side, coefficients) in chosen.chain(shorter) {
-            if tried.insert([&[own.lead], &side[..]].concat()) {
+            if space.tried.insert([&[own.lead], &side[..]].concat()) {
                 let side = self.library.with_fitted_constants(round.metric, own.lead, vec![side])?.remove(0).0;
                 guesses.extend(match coefficients {
                     Some(coefficients) => Some(Guess { lead: own.lead, terms: side, coefficients }),
@@ -77,10 +75,12 @@ impl Search<'_> {
     fn entries(&mut self, round: &Round, own: &Guess, pool: &mut Vec<Term>) -> Result<Vec<Entry>, InferError> {
         let residual = round.metric.apply(&own.residual(&self.library));
         let weight = if round.rough { ROUGH_DOF } else { round.scale.weight(dot(&residual, &residual)) };
-        let (ids, target) = (self.library.intern(pool)?, round.metric.apply(self.library.column(own.lead)));
-        let most = self.most_terms.min(target.len() / 2);
-        let (all, scored) = proposals(self.library.design(round.metric, &ids), &target, pool, &round.scale, weight, most);
-        self.scored += scored;
+        let knowledge = self.knowledge(round.current.field);
+        let terms = knowledge.arrange(pool, round.current);
+        let (ids, target) = (self.library.intern(&terms)?, round.metric.apply(self.library.column(own.lead)));
+        let (forced, most) = (knowledge.required.len(), self.most_terms().min(target.len() / 2));
+        let request = Request { pool: &terms, forced, most, scale: round.scale, weight };
+        let all = request.proposals(self.library.design(round.metric, &ids), &target, &mut self.scored);
         let entry = |proposal: &Proposal| {
             let mut side: Vec<Id> = proposal.terms.iter().map(|&j| ids[j]).collect();
             side.sort_by_key(|&id| self.library.term(id));
@@ -91,7 +91,7 @@ impl Search<'_> {
         // A constant that starts on a grid hides how well its term can do, so short leaders get theirs fitted.
         let longest = choose(round, &entries).iter().map(|entry| entry.side.len()).max().unwrap_or(0);
         let free = |entry: &Entry| entry.side.iter().filter(|&&id| !self.library.term(id).constants().is_empty()).count();
-        let mut counts = vec![0; most + 1];
+        let mut counts = vec![0; longest];
         let tuned: Vec<usize> = (0..entries.len())
             .filter(|&i| (1..=2).contains(&free(&entries[i])) && entries[i].side.len() < longest.min(5))
             .filter(|&i| {
@@ -102,8 +102,7 @@ impl Search<'_> {
         let sides = tuned.iter().map(|&i| entries[i].side.clone()).collect();
         for (&i, (side, chi2)) in tuned.iter().zip(self.library.with_fitted_constants(round.metric, own.lead, sides)?) {
             if let Some(chi2) = chi2.filter(|&chi2| chi2 < entries[i].chi2) {
-                let new: Vec<Term> = side.iter().map(|&id| self.library.term(id).clone()).filter(|t| !pool.contains(t)).collect();
-                pool.extend(new.into_iter().filter(|_| chi2 < entries[i].chi2 / 2.0));
+                pool.extend(side.iter().map(|&id| self.library.term(id).clone()).filter(|_| chi2 < entries[i].chi2 / 2.0));
                 (entries[i].side, entries[i].chi2) = (side, chi2);
             }
         }

@@ -7,81 +7,54 @@ use epde_solver::{Observation, Track};
 use crate::InferError;
 use crate::observed::Observed;
 
-/// Integration steps for each spline function that the signal needs: at least, and at most.
-const FEWEST_STEPS: usize = 3;
-const MOST_STEPS: usize = 8;
-/// Samples are not averaged below this many nodes, where the fit is cheap anyway.
-const ENOUGH_NODES: usize = 400;
+/// The fewest integration steps for each spline function that the signal needs.
+const STEPS: usize = 3;
 
-/// A run's track, and the spline's values at its nodes.
-pub struct Tracked {
-    pub track: Track,
-    splines: Samples,
-    /// For each field, the number of samples behind each observation.
-    counts: Vec<Vec<usize>>,
+/// The track of a run, with states up to `order`. Its nodes are the samples, and points between sparse ones.
+pub fn track(run: &Observed, symbols: &Symbols, order: u8) -> Result<Track, InferError> {
+    let times = run.grid().coordinates(0);
+    let longest = (times[times.len() - 1] - times[0]) / (STEPS * run.resolution()[0]) as f64;
+    let (mut nodes, mut samples) = (vec![times[0]], vec![Some(0)]);
+    for (sample, pair) in (1..).zip(times.windows(2)) {
+        let steps = ((pair[1] - pair[0]) / longest - 1e-6).ceil() as usize;
+        nodes.extend((1..steps).map(|i| pair[0] + (pair[1] - pair[0]) * i as f64 / steps as f64));
+        samples.resize(nodes.len(), None);
+        nodes.push(pair[1]);
+        samples.push(Some(sample));
+    }
+    let inputs = (symbols.fields..symbols.variables.len()).map(Jet::of);
+    let mut midpoints = Samples::new(Grid::new(vec![nodes.windows(2).map(|t| t[0].midpoint(t[1])).collect()])?);
+    run.supply(&mut midpoints, &inputs.clone().collect::<Vec<_>>());
+    let mut nodes = Samples::new(Grid::new(vec![nodes])?);
+    let states = (0..symbols.fields).flat_map(|field| (0..order).map(move |n| Jet::along(field, 0, n)));
+    run.supply(&mut nodes, &states.chain(inputs).collect::<Vec<_>>());
+
+    let observations = run.variables[..symbols.fields].iter().map(|field| {
+        let values = samples.iter().map(|sample| sample.map(|i| field.samples[[i]]).filter(|y| !y.is_nan()));
+        values.map(|value| value.map(|value| Observation { value, variance: field.noise.mean })).collect()
+    });
+    let mut track = Track { nodes, midpoints, observations: observations.collect() };
+    weigh(&mut track, run);
+    Ok(track)
 }
 
-impl Tracked {
-    /// Nodes lie on the samples. Sparse samples get nodes in between, and dense ones share a node,
-    /// which observes the spline plus their mean residual.
-    pub fn new(run: &Observed, symbols: &Symbols, order: u8) -> Result<Self, InferError> {
-        let (times, resolution) = (run.grid().coordinates(0), run.resolution()[0]);
-        let longest = (times[times.len() - 1] - times[0]) / (FEWEST_STEPS * resolution) as f64;
-        let group = (times.len() / (MOST_STEPS * resolution).max(ENOUGH_NODES)).max(1);
-        let (mut nodes, mut groups): (Vec<f64>, Vec<_>) = (Vec::new(), Vec::new());
-        for first in (0..times.len()).step_by(group) {
-            let members = first..times.len().min(first + group);
-            let time = times[members.start].midpoint(times[members.end - 1]);
-            if let Some(&before) = nodes.last() {
-                let steps = ((time - before) / longest - 1e-6).ceil() as usize;
-                nodes.extend((1..steps).map(|i| before + (time - before) * i as f64 / steps as f64));
-            }
-            groups.resize(nodes.len(), 0..0);
-            nodes.push(time);
-            groups.push(members);
-        }
-        let inputs = (symbols.fields..symbols.variables.len()).map(Jet::of);
-        let mut midpoints = Samples::new(Grid::new(vec![nodes.windows(2).map(|t| t[0].midpoint(t[1])).collect()])?);
-        run.supply(&mut midpoints, &inputs.clone().collect::<Vec<_>>());
-        let mut splines = Samples::new(Grid::new(vec![nodes])?);
-        let states = (0..symbols.fields).flat_map(|field| (0..order).map(move |n| Jet::along(field, 0, n)));
-        run.supply(&mut splines, &states.chain(inputs).collect::<Vec<_>>());
-
-        let observe = |field: usize| -> (Vec<_>, Vec<_>) {
-            let smoothed = &run.variables[field];
-            let levels = splines.leaf(epde_core::Leaf::Jet(Jet::of(field)));
-            let at_node = |(members, level): (&std::ops::Range<usize>, &f64)| {
-                let residuals = members.clone().map(|i| smoothed.samples[[i]] - smoothed.fit[[i]]).filter(|e| !e.is_nan());
-                let (count, sum) = residuals.fold((0, 0.0), |(count, sum), e| (count + 1, sum + e));
-                ((count > 0).then(|| Observation { value: level + sum / count as f64, variance: f64::NAN }), count)
-            };
-            groups.iter().zip(&levels).map(at_node).unzip()
-        };
-        let (observations, counts) = (0..symbols.fields).map(observe).unzip();
-        let mut tracked = Self { track: Track { nodes: splines.clone(), midpoints, observations }, splines, counts };
-        tracked.weigh(run);
-        Ok(tracked)
-    }
-
-    /// Sets each observation's variance from the field's value at the track's nodes.
-    pub fn weigh(&mut self, run: &Observed) {
-        for (field, observations) in self.track.observations.iter_mut().enumerate() {
-            let noise = &run.variables[field].noise;
-            let levels = self.track.nodes.get(Jet::of(field)).into_iter().flatten();
-            for ((observation, &level), &count) in observations.iter_mut().zip(levels).zip(&self.counts[field]) {
-                if let Some(observation) = observation {
-                    observation.variance = noise.variance(level) * noise.inflation() / count as f64;
-                }
+/// Sets each observation's variance from the field's value at the track's nodes.
+pub fn weigh(track: &mut Track, run: &Observed) {
+    for (field, observations) in track.observations.iter_mut().enumerate() {
+        let noise = &run.variables[field].noise;
+        for (observation, &level) in observations.iter_mut().zip(track.nodes.get(Jet::of(field)).into_iter().flatten()) {
+            if let Some(observation) = observation {
+                observation.variance = noise.variance(level) * noise.inflation();
             }
         }
     }
+}
 
-    /// The χ² that the splines leave. A solution's χ² exceeds it by its lack of fit.
-    pub fn spline_chi2(&self) -> f64 {
-        let of_field = |(field, observations): (usize, &Vec<Option<Observation>>)| -> f64 {
-            let pairs = observations.iter().zip(self.splines.get(Jet::of(field)).into_iter().flatten());
-            pairs.filter_map(|(seen, level)| seen.map(|seen| (seen.value - level).powi(2) / seen.variance)).sum()
-        };
-        self.track.observations.iter().enumerate().map(of_field).sum()
-    }
+/// The χ² that the splines leave under a track's weights. A solution's χ² exceeds it by its lack of fit.
+pub fn spline_chi2(track: &Track, run: &Observed) -> f64 {
+    let of_field = |(field, observations): (usize, &Vec<Option<Observation>>)| -> f64 {
+        let present = run.residuals[field].iter().zip(&run.variables[field].samples).filter(|(_, y)| !y.is_nan());
+        present.zip(observations.iter().flatten()).map(|((residual, _), seen)| residual * residual / seen.variance).sum()
+    };
+    track.observations.iter().enumerate().map(of_field).sum()
 }

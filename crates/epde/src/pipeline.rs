@@ -4,18 +4,22 @@ mod control;
 mod evolve;
 mod proposal;
 mod settings;
+mod sindy;
 mod tokens;
 
 use std::borrow::Cow;
 
-use epde_core::{Symbols, TokenFamily};
+use epde_core::{Equation, Jet, Samples, Symbols, TokenFamily};
 use epde_data::{Dataset, GridRun, Run};
-use epde_diff::{Differentiator, Spline};
+use epde_diff::{DiffError, Differentiator, Spline};
 use epde_infer::Options;
 
 use self::control::Control;
 pub use self::control::Observer;
+pub(crate) use self::proposal::{equation_texts, one_for_each_field};
+pub(crate) use self::settings::within;
 use self::settings::{Method, Settings};
+pub(crate) use self::sindy::Outside;
 use crate::config::{FitnessName, Output, Preprocessor};
 use crate::outcome::{DataSummary, FORMAT_VERSION, Model, SearchSummary};
 use crate::{Discovery, Error, Experiment, Outcome};
@@ -36,28 +40,34 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
             max_terms: settings.max_terms,
             tokens: families.iter().flat_map(|family| family.members(&symbols)).collect(),
             differentiator,
+            ..Options::default()
         };
         Ok(match &settings.method {
-            Method::Infer => (epde_infer::discover(&symbols, &runs, &options(), &control)?, None),
+            Method::Infer => (epde_infer::discover(&symbols, &runs, &options(), &control)?, None, None),
             Method::Judge(models) => {
-                (epde_infer::judge(&symbols, &runs, models, &options(), &control)?, None)
+                (epde_infer::judge(&symbols, &runs, models, &options(), &control)?, None, None)
             }
             Method::Evolve(evolver) => {
                 let differentiator = differentiator.unwrap_or(&Spline);
                 let (inference, points) =
                     evolver.run(&symbols, &runs, differentiator, &families, &control)?;
-                (inference, Some(points))
+                (inference, Some(points), None)
+            }
+            Method::Regress(regressor) => {
+                let context = sindy::Context { symbols: &symbols, runs: &runs, options: &options(), monitor: &control };
+                let (inference, summary) = regressor.run(&context)?;
+                (inference, None, Some(summary))
             }
         })
     };
-    let (inference, points) = match settings.threads {
+    let (inference, points, sindy) = match settings.threads {
         Some(threads) => rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(search),
         None => search(),
     }?;
 
     let fitness = match &settings.method {
         Method::Evolve(evolver) => evolver.fitness.name(),
-        Method::Infer | Method::Judge(_) => FitnessName::Whitened.name(),
+        Method::Infer | Method::Judge(_) | Method::Regress(_) => FitnessName::Whitened.name(),
     };
     let model = |model: &epde_infer::Model| Model::new(&symbols, &model.equations);
     Ok(Outcome {
@@ -76,6 +86,7 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
             points,
             stop: control.stop(inference.interrupted),
         },
+        sindy,
         settings: repeatable(&discovery.experiment)?,
     })
 }
@@ -95,10 +106,28 @@ pub(crate) fn on_grids<'a>(
     dataset.runs().iter().map(on_grid).collect()
 }
 
+/// The variables and derivatives that equations read, in order.
+pub(crate) fn jets_of(equations: &[Equation]) -> Vec<Jet> {
+    epde_core::Expr::Sum(equations.iter().flat_map(Equation::terms).map(|term| term.expr()).collect()).jets()
+}
+
+/// These jets of a run, by one method.
+pub(crate) fn differentiated(run: &GridRun, jets: &[Jet], method: &dyn Differentiator) -> Result<Samples, DiffError> {
+    let mut samples = Samples::new(run.grid.clone());
+    for jets in jets.chunk_by(|a, b| a.variable == b.variable) {
+        let derivatives = method.fit(&run.grid, run.values[jets[0].variable].view())?;
+        for &jet in jets {
+            samples.insert(jet, derivatives.derivative(jet.orders)?);
+        }
+    }
+    Ok(samples)
+}
+
 /// The experiment without what cannot change its result, and with paths that hold in any folder.
 fn repeatable(experiment: &Experiment) -> Result<Experiment, Error> {
     let mut experiment = Experiment { output: Output::default(), ..experiment.clone() };
     experiment.search.threads = None;
+    experiment.forecast.file = None;
     experiment.data.map_paths(|path| std::path::absolute(path))?;
     Ok(experiment)
 }

@@ -93,7 +93,7 @@ impl Surface {
     }
 
     /// The number of coefficients.
-    pub fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         self.coefficients.len()
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use epde_linalg::dot;
-use ndarray::{Array2, ArrayD, ArrayViewD, Axis};
+use ndarray::{Array2, ArrayD, ArrayView1, ArrayViewD, Axis, Slice};
 
 use super::fit::{AxisFit, flat};
 use crate::DiffError;
@@ -19,6 +19,9 @@ const MOST_USED: f64 = 0.8;
 const RAISE: f64 = 1.5;
 /// Sizes are judged on about this many values, from lines spread over the grid.
 const SAMPLE: usize = 16_384;
+/// Long lines are judged on stretches of this many samples, which must need this many functions.
+const STRETCH: usize = 1_024;
+const TELLING: usize = 30;
 /// The fewest functions that an octave may end at, and the least rise from the top octave to the next
 /// that suggests correlated noise.
 const FEWEST_IN_OCTAVE: usize = 8;
@@ -32,15 +35,15 @@ pub(super) fn raised(size: usize, samples: usize) -> usize {
 }
 
 /// Lines of samples along one axis, whose residuals after a fit can be measured.
-pub(super) struct Lines<'a> {
-    points: &'a [f64],
-    weights: Option<&'a [f64]>,
+pub(super) struct Lines {
+    points: Vec<f64>,
+    weights: Option<Vec<f64>>,
     values: ArrayD<f64>,
     energy: f64,
 }
 
-impl<'a> Lines<'a> {
-    pub fn new(values: ArrayViewD<f64>, axis: usize, points: &'a [f64], weights: Option<&'a [f64]>) -> Self {
+impl Lines {
+    pub fn new(values: ArrayViewD<f64>, axis: usize, points: &[f64], weights: Option<&[f64]>) -> Self {
         let (n, count) = (points.len(), values.len() / points.len());
         // An odd stride does not fall in step with the other axes of a typical grid.
         let stride = (count / (SAMPLE / n).max(8)) | 1;
@@ -50,18 +53,44 @@ impl<'a> Lines<'a> {
             let mean = lane.sum() / n as f64;
             line.zip_mut_with(&lane, |to, from| *to = from - mean);
         }
-        let row_energy = |(i, row): (usize, ndarray::ArrayView1<f64>)| weights.map_or(1.0, |w| w[i]) * row.dot(&row);
+        let row_energy = |(i, row): (usize, ArrayView1<f64>)| weights.map_or(1.0, |w| w[i]) * row.dot(&row);
         let energy = lines.rows().into_iter().enumerate().map(row_energy).sum();
-        Self { points, weights, values: lines.into_dyn(), energy }
+        Self { points: points.to_vec(), weights: weights.map(<[f64]>::to_vec), values: lines.into_dyn(), energy }
+    }
+
+    /// One stretch of the lines, with every `stride`-th sample. `place` runs from 0 at the start to 1 at the end.
+    fn stretch(&self, place: f64, stride: usize) -> Self {
+        let length = (STRETCH * stride).min(self.points.len());
+        let first = (place * (self.points.len() - length) as f64) as usize;
+        let pick = |all: &[f64]| all[first..first + length].iter().step_by(stride).copied().collect::<Vec<f64>>();
+        let values = self.values.slice_axis(Axis(0), Slice::from(first..first + length).step_by(stride as isize));
+        Self::new(values, 0, &pick(&self.points), self.weights.as_deref().map(pick).as_deref())
+    }
+
+    /// The size for long lines, from the busiest of a few stretches. Where a stretch holds too little of
+    /// the signal to tell, it is thinned to cover more.
+    fn size_from_stretches(&self, correlation: f64) -> Result<usize, DiffError> {
+        let (n, mut stride) = (self.points.len(), 1);
+        loop {
+            let sizes = [0.0, 0.5, 1.0].map(|place| self.stretch(place, stride).best_size(correlation.powi(stride as i32)));
+            let size = sizes.into_iter().try_fold(0, |most, size| size.map(|size| size.max(most)))?;
+            if size >= TELLING || STRETCH * stride >= n {
+                return Ok(size * n / n.min(STRETCH * stride));
+            }
+            stride *= 4;
+        }
     }
 
     fn residual(&self, size: usize) -> Result<f64, DiffError> {
-        let kept = AxisFit::new(self.points, self.weights, size)?.compress(self.values.view(), 0);
+        let kept = AxisFit::new(&self.points, self.weights.as_deref(), size)?.compress(self.values.view(), 0);
         Ok((self.energy - dot(flat(&kept), flat(&kept))).max(ROUNDING * self.energy))
     }
 
     /// The size that minimises generalised cross-validation, for noise with this lag-one correlation.
     pub fn best_size(&self, correlation: f64) -> Result<usize, DiffError> {
+        if self.points.len() > 3 * STRETCH {
+            return self.size_from_stretches(correlation);
+        }
         let n = self.points.len() as f64;
         let (mut size, mut best) = ((n / 2.0).clamp(2.0, 6.0), (f64::INFINITY, 0));
         let most = (MOST_TRIED * n).max(size);
@@ -86,6 +115,9 @@ impl<'a> Lines<'a> {
     /// nothing tells a signal from the noise, and the noise is taken to be one.
     pub fn correlation(&self) -> Result<f64, DiffError> {
         let n = self.points.len();
+        if n > 3 * STRETCH {
+            return self.stretch(0.5, 1).correlation();
+        }
         let lines = (self.values.len() / n) as f64;
         let (mut bands, mut above) = (Vec::new(), (n, 0.0));
         while above.0 / 2 >= FEWEST_IN_OCTAVE {

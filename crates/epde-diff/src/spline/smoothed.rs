@@ -32,6 +32,8 @@ pub struct Smoothed {
     pub noise: Noise,
     /// How many functions the signal needs on each axis. The spline has about half as many again.
     pub resolution: Vec<usize>,
+    /// How many functions the spline has.
+    pub size: usize,
     /// How many samples were set aside.
     pub outliers: usize,
 }
@@ -119,7 +121,7 @@ impl Problem {
         Ok(Self { points, values, weights: None, guessed: missing })
     }
 
-    fn lines(&self, values: ArrayViewD<f64>, axis: usize) -> Lines<'_> {
+    fn lines(&self, values: ArrayViewD<f64>, axis: usize) -> Lines {
         Lines::new(values, axis, &self.points[axis], self.weights.as_deref())
     }
 
@@ -168,7 +170,7 @@ impl Problem {
         let absorbed = ((0..grid.ndim()).map(share).product::<f64>() / observed).min(0.995);
         let floor = if grid.ndim() == 1 { SERIES_FLOOR } else { FIELD_FLOOR };
         let noise = Noise::estimate(flat(&samples), flat(&fit), absorbed, floor, correlation);
-        Ok(Smoothed { surface, fit, samples, noise, resolution, outliers: 0 })
+        Ok(Smoothed { size: surface.size(), surface, fit, samples, noise, resolution, outliers: 0 })
     }
 }
 

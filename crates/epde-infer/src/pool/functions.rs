@@ -28,12 +28,17 @@ pub fn terms(weak: &mut WeakForm, lead: Jet, states: &[Jet], carriers: &[Term]) 
         add(frequencies.into_iter().flat_map(|frequency| waves(x, frequency)).collect(), &plain);
     }
     let partners = if axes == 1 && states.len() <= MOST_STATES { carriers } else { &plain[..1] };
+    let mut angles_and_ratios = Vec::new();
     for &state in states.iter().filter(|state| axes == 1 || !state.is_derivative()) {
         let (u, range) = (Leaf::Jet(state), range(weak, Leaf::Jet(state)));
         let others: Vec<Term> = partners.iter().filter(|term| term.as_jet() != Some(state)).cloned().collect();
         add(shaped(u, range, state.is_derivative(), axes == 1), &others);
         add(fixed(u, range), partners);
+        if axes == 1 && states.len() < MOST_STATES && !state.is_derivative() {
+            angles_and_ratios.extend(trigonometric(u, range).into_iter().chain(inverse(u, range, 1)));
+        }
     }
+    add(angles_and_ratios.clone(), &angles_and_ratios);
     terms
 }
 
@@ -70,22 +75,29 @@ fn waves(x: Leaf, frequency: f64) -> [Term; 4] {
     [sine, cosine, shifted(FRAC_PI_4).into(), shifted(-FRAC_PI_4).into()]
 }
 
+fn of(function: Function, u: Leaf) -> Term {
+    Token::new(Expr::from(u).call(function), &[]).into()
+}
+
+fn inverse(u: Leaf, range: (f64, f64), power: i32) -> Option<Term> {
+    avoids_zero(range).then(|| Term::from(Token::new(u, &[])).pow(-power))
+}
+
+/// An angle in radians needs no constant. In other units, the functions with one find the same law.
+fn trigonometric(u: Leaf, (low, high): (f64, f64)) -> Vec<Term> {
+    let may_be_angle = (0.3..300.0).contains(&(high - low));
+    [Function::Sin, Function::Cos].into_iter().filter(|_| may_be_angle).map(|function| of(function, u)).collect()
+}
+
 /// Functions of a state that have no constant to fit.
-fn fixed(u: Leaf, (low, high): (f64, f64)) -> Vec<Term> {
-    let call = |function: Function| Term::from(Token::new(Expr::from(u).call(function), &[]));
-    let mut terms = Vec::new();
-    if avoids_zero((low, high)) {
-        terms.extend([-1, -2].map(|n| Term::from(Token::new(u, &[])).pow(n)));
-    }
+fn fixed(u: Leaf, range @ (low, high): (f64, f64)) -> Vec<Term> {
+    let mut terms = trigonometric(u, range);
+    terms.extend([1, 2].into_iter().filter_map(|power| inverse(u, range, power)));
     if low > 0.0 {
-        terms.extend([Function::Log, Function::Sqrt].map(call));
-    }
-    // An angle in radians needs no constant. In other units, the functions with one find the same law.
-    if (0.3..300.0).contains(&(high - low)) {
-        terms.extend([Function::Sin, Function::Cos].map(call));
+        terms.extend([of(Function::Log, u), of(Function::Sqrt, u)]);
     }
     if low.abs().min(high.abs()) > 0.1 * (high - low) && low * high < 0.0 {
-        terms.push(call(Function::Abs));
+        terms.extend([of(Function::Abs, u), of(Function::Sign, u)]);
     }
     terms
 }
@@ -101,6 +113,11 @@ fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool, series: bool) -> Vec<
     let angles = [1.0, 1.7, 2.4].into_iter().chain((0..if series { 24 } else { 6 }).map(|i| 3.2 + 1.1 * f64::from(i)));
     terms.extend(angles.flat_map(|angle| [Function::Sin, Function::Cos].map(|f| scaled(f, u, angle / reach))));
     terms.extend([-6.0, -2.0, 2.0, 6.0].map(|rise| scaled(Function::Exp, u, rise / span)));
+    let switch = |steepness: f64, middle: f64| {
+        let argument = slot(0).times(u.into()).plus(slot(1));
+        Term::from(Token::new(argument.call(Function::Tanh), &[steepness / span, -steepness * (low / span + middle)]))
+    };
+    terms.extend([0.2, 0.5, 0.8].into_iter().filter(|_| series).flat_map(|middle| [switch(2.0, middle), switch(8.0, middle)]));
     // Saturation: u/(a + u) with its pole at several distances below the data, and u²/(a + u²).
     let saturating = |power: i32, a: f64| {
         let rising = Term::from(Token::new(u, &[])).pow(power);

@@ -10,6 +10,7 @@ mod spectrum;
 use epde_core::{Jet, Member, Symbols, Term};
 use epde_diff::Orders;
 
+use crate::Options;
 use crate::weak::WeakForm;
 
 /// The degree of the polynomials in the narrow pool; the wide one goes further where there is room.
@@ -33,15 +34,15 @@ pub struct Pools<'a> {
     pub symbols: &'a Symbols,
     /// The highest derivative along each axis.
     pub orders: Orders,
-    /// The caller's tokens.
-    pub tokens: &'a [Member],
+    pub options: &'a Options<'a>,
 }
 
 impl Pools<'_> {
     /// The terms that may stand opposite a derivative along the first axis.
     pub fn terms(&self, weak: &mut WeakForm, lead: Jet, reach: Reach) -> Vec<Term> {
         let wide = reach == Reach::Wide;
-        let variables: Vec<Jet> = (0..self.symbols.variables.len()).map(Jet::of).collect();
+        let is_token = |variable: &usize| self.options.measured.iter().all(|measured| measured.input != *variable);
+        let variables: Vec<Jet> = (0..self.symbols.variables.len()).filter(is_token).map(Jet::of).collect();
         let fields = 0..self.symbols.fields;
         let rates = (1..lead.orders[0]).flat_map(|order| fields.clone().map(move |field| Jet::along(field, 0, order)));
         let states: Vec<Jet> = variables.iter().copied().chain(rates).collect();
@@ -71,7 +72,7 @@ impl Pools<'_> {
 
         let linear = states.iter().chain(gradients.iter().filter(|jet| jet.orders.total() <= 2));
         let carriers: Vec<Term> = [Term::ONE].into_iter().chain(linear.map(|&jet| jet.into())).collect();
-        let own = self.tokens.iter().flat_map(starts).filter(|term| self.allows(term, lead));
+        let own = self.options.tokens.iter().flat_map(starts).filter(|term| self.allows(term, lead));
         terms.extend(own.flat_map(|token| carriers.iter().map(move |carrier| carrier.times(&token))));
         if wide {
             terms.extend(functions::terms(weak, lead, &states, &carriers));

@@ -7,7 +7,7 @@ use crate::observed::Observed;
 use crate::tune;
 
 /// The most test functions over all runs of a series, whose covariance has a narrow band.
-const SERIES_BUDGET: f64 = 3_000.0;
+const SERIES_BUDGET: f64 = 50_000.0;
 /// The fewest that a series gets, if it has the samples: the misfit needs degrees of freedom to show in.
 const SERIES_FEWEST: f64 = 24.0;
 /// The most test functions over all runs of a field.

@@ -10,15 +10,16 @@ mod run;
 mod separable;
 mod traces;
 
-use epde_core::{Expr, Jet, Projection, Samples, Term};
+use epde_core::{Expr, Factor, Jet, Leaf, Projection, Samples, Term, Token};
 use epde_diff::{Differentiator, Orders};
 use epde_linalg::Banded;
 
-use crate::InferError;
+use crate::{InferError, Measured, Options};
 use crate::observed::Observed;
 use exact::Exact;
 use response::{Piece, Slopes, linearised};
 use run::WeakRun;
+pub use separable::{along_axes, averaging};
 use traces::Traces;
 
 /// How a term's column moves with the noise, in each run.
@@ -28,22 +29,32 @@ pub struct Response(Vec<Vec<Piece>>);
 pub struct WeakForm<'a> {
     runs: Vec<WeakRun<'a>>,
     back_end: Option<&'a dyn Differentiator>,
+    measured: &'a [Measured],
     bandwidth: usize,
 }
 
 impl<'a> WeakForm<'a> {
     /// Test functions that can take over derivatives up to `orders`.
-    pub fn new(runs: &'a [Observed], orders: Orders, back_end: Option<&'a dyn Differentiator>) -> Result<Self, InferError> {
+    pub fn new(runs: &'a [Observed], orders: Orders, options: &'a Options) -> Result<Self, InferError> {
         let size = |run: &Observed| run.resolution().iter().product::<usize>() as f64;
         let total: f64 = runs.iter().map(size).sum();
         let runs = runs.iter().map(|run| WeakRun::new(run, orders, size(run) / total));
         let runs: Vec<WeakRun> = runs.collect::<Result<_, _>>()?;
         let bandwidth = runs.iter().map(WeakRun::bandwidth).max().unwrap_or(0);
-        Ok(Self { runs, back_end, bandwidth })
+        Ok(Self { runs, back_end: options.differentiator, measured: &options.measured, bandwidth })
     }
 
     fn exact(&self, term: &Term) -> Option<Exact> {
-        self.back_end.is_none().then(|| Exact::of(term)).flatten()
+        let replace = |factor: &Factor| Factor { token: Token::new(self.as_measured(&factor.token.expr), &[]), power: factor.power };
+        self.back_end.is_none().then(|| Exact::of(&Term::new(term.factors().iter().map(replace)))).flatten()
+    }
+
+    /// The expression with measured derivatives in place of computed ones.
+    fn as_measured(&self, expr: &Expr) -> Expr {
+        expr.evaluate(&|leaf| match leaf {
+            Leaf::Jet(jet) => self.measured.iter().filter_map(|measured| measured.replace(jet)).min_by_key(|jet| jet.orders.total()).unwrap_or(jet).into(),
+            other => other.into(),
+        })
     }
 
     /// A named back end's derivatives stand as they are; the spline's are corrected to first order.
@@ -54,7 +65,7 @@ impl<'a> WeakForm<'a> {
     /// Computes the derivatives that the columns of these terms read.
     pub fn prepare<'t>(&mut self, terms: impl Iterator<Item = &'t Term>) -> Result<(), InferError> {
         let general = terms.filter(|term| self.exact(term).is_none());
-        let parts = general.map(Term::expr).flat_map(|expr| self.corrections(&expr).into_values().chain([expr]));
+        let parts = general.map(|term| self.as_measured(&term.expr())).flat_map(|expr| self.corrections(&expr).into_values().chain([expr]));
         let mut jets: Vec<Jet> = parts.flat_map(|part| part.jets()).collect();
         jets.sort_unstable();
         jets.dedup();
@@ -63,15 +74,15 @@ impl<'a> WeakForm<'a> {
 
     /// The column of an expression whose derivatives have been prepared, from smooth values alone.
     pub fn project(&self, expr: &Expr) -> Vec<f64> {
-        self.runs.iter().flat_map(|run| run.general(expr, &Slopes::new())).collect()
+        self.runs.iter().flat_map(|run| run.general(&self.as_measured(expr), &Slopes::new())).collect()
     }
 
     /// How the column of a term moves with the noise.
     pub fn response(&mut self, term: &Term) -> Response {
-        let exact = self.exact(term);
+        let (exact, expr) = (self.exact(term), self.as_measured(&term.expr()));
         let pieces = self.runs.iter_mut().map(|run| match &exact {
             Some(exact) => run.blocks.of_exact(exact, &run.powers),
-            None => run.blocks.of_general(&term.expr(), run.observed),
+            None => run.blocks.of_general(&expr, run.observed),
         });
         Response(pieces.collect())
     }
@@ -112,7 +123,8 @@ impl Projection for WeakForm<'_> {
         match self.exact(term) {
             Some(exact) => self.runs.iter().flat_map(|run| run.exact(&exact)).collect(),
             None => {
-                let (expr, corrections) = (term.expr(), self.corrections(&term.expr()));
+                let expr = self.as_measured(&term.expr());
+                let corrections = self.corrections(&expr);
                 self.runs.iter().flat_map(|run| run.general(&expr, &corrections)).collect()
             }
         }

@@ -23,7 +23,7 @@ const MOST_WIDENING: f64 = 1e7;
 
 /// One run's test functions, which are products of those of its axes.
 pub struct WeakRun<'a> {
-    pub observed: &'a Observed<'a>,
+    pub observed: &'a Observed,
     pub blocks: Blocks,
     pub powers: Vec<Powers<'a>>,
     axes: Vec<TestAxis>,
@@ -36,7 +36,7 @@ pub struct WeakRun<'a> {
 }
 
 impl<'a> WeakRun<'a> {
-    pub fn new(observed: &'a Observed<'a>, orders: Orders, share: f64) -> Result<Self, InferError> {
+    pub fn new(observed: &'a Observed, orders: Orders, share: f64) -> Result<Self, InferError> {
         let grid = observed.grid();
         let axes: Vec<TestAxis> = (super::cover::choose(observed, orders, share).into_iter().enumerate())
             .map(|(axis, cover)| TestAxis::new(grid.coordinates(axis), grid.step(axis).is_some(), cover))

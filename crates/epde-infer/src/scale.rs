@@ -1,0 +1,103 @@
+//! The score of a fitted candidate: its lack of fit, and the price of its structure.
+
+use crate::price::Price;
+use crate::ranking::Candidate;
+use crate::tune;
+
+/// χ² is plausible up to this many standard deviations above its expectation.
+const PLAUSIBLE: f64 = 3.5;
+/// Misfit up to this factor is taken for an error in the noise estimate, and rescales χ².
+const MOST_DISPERSION: f64 = 3.0;
+/// Misfit beyond that is systematic: it has only about this many degrees of freedom.
+pub const SYSTEMATIC_DOF: f64 = 7.0;
+/// Misfit is systematic up to this share of the signal.
+const SYSTEMATIC_SHARE: f64 = 1e-4;
+/// Where even the best candidate leaves more, its misfit counts as this many degrees of freedom.
+const GROSS_DOF: f64 = 20.0;
+/// Small flaws of the data, such as the error of the integrator that made them, look like terms below
+/// this share of the left-hand side. Such a term must cut χ² by this factor, besides paying its price.
+const MINOR_SHARE: f64 = 0.01;
+const MINOR_CUT: f64 = 4.0;
+/// Those flaws also blur which small term is the right one, so it pays its structure's price this often again.
+const MINOR_STRUCTURE: f64 = 2.0;
+
+/// What the χ² of a set of candidates is measured against.
+#[derive(Clone, Copy, Debug)]
+pub struct Baseline {
+    /// The number of residuals.
+    pub rows: f64,
+    /// The degrees of freedom of the noise estimate.
+    pub noise_dof: f64,
+    /// The χ² of doing nothing: of fields that stay constant.
+    pub null: f64,
+}
+
+/// Turns χ² and a price into a score; lower is better.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    pub baseline: Baseline,
+    dispersion: f64,
+    systematic: f64,
+    gross: f64,
+    pub parameter: f64,
+    minor: f64,
+    vagueness: f64,
+}
+
+impl Baseline {
+    /// The largest χ² that noise alone would give, with this many degrees of freedom.
+    pub fn plausible(self, dof: f64) -> f64 {
+        let dof = dof.max(1.0);
+        dof * (1.0 + PLAUSIBLE / 3.0 * (2.0 / dof + 2.0 / self.noise_dof).sqrt()).powi(3)
+    }
+
+    /// The scale for candidates whose least χ² is this.
+    pub fn scale(self, least: f64) -> Scale {
+        let plausible = self.plausible(self.rows);
+        let dispersion = (least / plausible).clamp(1.0, MOST_DISPERSION);
+        let unexplained = (least / dispersion - plausible).max(0.0);
+        let null = self.null / dispersion;
+        // Occam's factor: the more precise the data, the more of its prior range a parameter wastes.
+        let precision = null / (1.0 + unexplained / SYSTEMATIC_DOF);
+        let parameter = tune("PARAM", 5.0) + tune("OCCAM", 0.4) * precision.max(1.0).ln();
+        let systematic = tune("SHARE", SYSTEMATIC_SHARE) * null;
+        let gross = (1.0 + systematic / tune("NU", SYSTEMATIC_DOF)).max(unexplained / tune("GROSS", GROSS_DOF));
+        let scale = Scale { baseline: self, dispersion, systematic, gross, parameter, minor: 0.0, vagueness: 0.0 };
+        let vagueness = tune("VAGUE", 1.5) * (2.0 * scale.weight(least)).sqrt();
+        let least = least.clamp(self.rows / 2.0, self.rows + systematic);
+        Scale { minor: scale.lack_of_fit(MINOR_CUT * least) - scale.lack_of_fit(least), vagueness, ..scale }
+    }
+}
+
+impl Scale {
+    /// The scale for the same data, if the least χ² were this.
+    pub fn for_least(&self, least: f64) -> Self {
+        self.baseline.scale(least)
+    }
+
+    pub fn cost(&self, price: Price) -> f64 {
+        self.parameter * price.parameters + price.structure
+    }
+
+    /// χ² counts in full while noise can explain it. Systematic misfit counts by its logarithm, so a
+    /// term must cut it severalfold; past that range, it counts in proportion again.
+    pub fn lack_of_fit(&self, chi2: f64) -> f64 {
+        let (chi2, plausible) = (chi2 / self.dispersion, self.baseline.plausible(self.baseline.rows));
+        let excess = (chi2 - plausible).max(0.0);
+        let small = excess.min(self.systematic);
+        let nu = tune("NU", SYSTEMATIC_DOF);
+        chi2.min(plausible) + nu * (small / nu).ln_1p() + (excess - small) / self.gross
+    }
+
+    pub fn score(&self, candidate: &Candidate) -> f64 {
+        let terms = candidate.estimates.iter().flat_map(|estimate| &estimate.equation.rhs).zip(&candidate.shares);
+        let minor = terms.filter(|&(_, &share)| share < tune("MINOR", MINOR_SHARE));
+        let surcharge: f64 = minor.map(|((_, term), _)| self.minor + MINOR_STRUCTURE * Price::of_term(term).structure).sum();
+        self.lack_of_fit(candidate.chi2) + self.cost(candidate.price()) + surcharge + self.vagueness * (self.baseline.null / candidate.signal).max(1.0).ln()
+    }
+
+    /// How much the score falls when χ² falls by a factor of e from this value.
+    pub fn weight(&self, chi2: f64) -> f64 {
+        ((self.lack_of_fit(1.05 * chi2) - self.lack_of_fit(chi2)) / 0.05).clamp(SYSTEMATIC_DOF, self.baseline.rows.max(SYSTEMATIC_DOF))
+    }
+}
