@@ -104,6 +104,8 @@ impl Problem {
             norms: library.map_axis(Axis(0), norm),
             library,
             target: self.factor.column(self.features + target).to_owned(),
+            index: target,
+            targets: self.targets(),
             samples: self.samples,
             total_weight: self.total_weight,
             resolution: self.resolution,

@@ -12,6 +12,9 @@ use crate::ridge::Ridge;
 pub struct Regression {
     pub(crate) library: Array2<f64>,
     pub(crate) target: Array1<f64>,
+    /// The target's position among the problem's `targets`.
+    pub(crate) index: usize,
+    pub(crate) targets: usize,
     pub(crate) norms: Array1<f64>,
     pub(crate) samples: usize,
     pub(crate) total_weight: f64,

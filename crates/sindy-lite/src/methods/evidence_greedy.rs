@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use epde_linalg::norm;
 use ndarray::Array1;
 
-use crate::error::{check_iterations, positive};
+use crate::error::{check_count, check_iterations, positive, require};
 use crate::optimizer::options_from_fields;
 use crate::ridge::Ridge;
 use crate::{Error, EvidenceStep, Model, Optimizer, Regression, Support};
@@ -30,8 +30,12 @@ pub struct EvidenceGreedy {
     /// Scale the columns and the target to unit norm first, and the noise with the target. The prior and the
     /// evidence then apply to the scaled problem.
     pub normalize_columns: bool,
+    /// Coefficients to start from, a row for each target. Only their zeros matter: those features start removed.
+    pub initial_guess: Option<Vec<Vec<f64>>>,
     /// Refit the chosen terms by plain least squares.
     pub unbias: bool,
+    /// Log each step's evidence through `tracing`, at the level INFO.
+    pub verbose: bool,
 }
 
 impl Default for EvidenceGreedy {
@@ -41,12 +45,24 @@ impl Default for EvidenceGreedy {
             sigma2: f64::EPSILON.powi(2),
             max_iter: None,
             normalize_columns: true,
+            initial_guess: None,
             unbias: false,
+            verbose: false,
         }
     }
 }
 
 impl EvidenceGreedy {
+    /// This target's row of the initial guess.
+    fn guess(&self, regression: &Regression) -> Result<Option<&[f64]>, Error> {
+        let Some(rows) = &self.initial_guess else { return Ok(None) };
+        check_count("rows of `initial_guess`", regression.targets, rows.len())?;
+        let row = &rows[regression.index];
+        check_count("columns of `initial_guess`", regression.features(), row.len())?;
+        row.iter().try_for_each(|&value| require("initial_guess", value, true, "finite"))?;
+        Ok(Some(row))
+    }
+
     /// Makes up to `steps` removals, each of which must raise the log evidence by more than `least_gain`.
     fn eliminate(&self, regression: &Regression, steps: usize, least_gain: f64) -> Result<Model, Error> {
         // Scaling the target is the same as scaling the prior and shifting the evidence.
@@ -54,7 +70,9 @@ impl EvidenceGreedy {
         let variance =
             self.sigma2 / if self.normalize_columns && length > 0.0 { length * length } else { 1.0 };
         let constant = regression.samples as f64 * (TAU * variance).ln();
-        let mut ridge = Ridge::new(regression, self.alpha * variance, |_| true)?;
+        let guess = self.guess(regression)?;
+        let mut ridge =
+            Ridge::new(regression, self.alpha * variance, |j| guess.is_none_or(|row| row[j] != 0.0))?;
         let (mut history, mut evidence, mut removed) = (Vec::new(), Vec::new(), None);
         loop {
             let log_det = 2.0 * ridge.triangle.diagonal().ln().sum() - ridge.penalties().ln().sum();
@@ -63,7 +81,11 @@ impl EvidenceGreedy {
                 return Err(Error::Overflow);
             }
             history.push(ridge.coefficients());
-            evidence.push(EvidenceStep { removed, support_size: ridge.support().len(), log_evidence });
+            let support_size = ridge.support().len();
+            if self.verbose {
+                tracing::info!(target = regression.index, removed, support_size, log_evidence, "evidence");
+            }
+            evidence.push(EvidenceStep { removed, support_size, log_evidence });
             let losses = self.losses(&mut ridge);
             removed =
                 ridge.cheapest(losses).filter(|(_, loss)| -loss > least_gain).map(|(feature, _)| feature);

@@ -182,3 +182,19 @@ fn elimination_stays_exact_after_a_nearly_dependent_column_leaves() {
         assert!(cost(&pair[1]) < cost(&best) * (1.0 + 1e-4));
     }
 }
+
+#[test]
+fn evidence_greedy_starts_from_the_support_of_its_guess() {
+    let data = sparse_problem(40, 6);
+    let plain =
+        EvidenceGreedy { sigma2: NOISE_VARIANCE, normalize_columns: false, ..EvidenceGreedy::default() };
+    let guessing = |row: &[f64]| EvidenceGreedy { initial_guess: Some(vec![row.to_vec()]), ..plain.clone() };
+    assert_eq!(fit(&guessing(&[7.0; 9]), &data.0, &data.1), fit(&plain, &data.0, &data.1));
+
+    let first = fit(&guessing(&[1.0, 1.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0]), &data.0, &data.1).evidence[0];
+    assert!((first.log_evidence - log_evidence(&data, &[0, 1, 4, 6], 1.0, NOISE_VARIANCE)).abs() < 1e-7);
+    for bad in [&[1.0; 8][..], &[f64::NAN; 9]] {
+        let refusal = guessing(bad).fit(&crate::problem(&data.0, &data.1)).unwrap_err();
+        assert!(refusal.to_string().contains("initial_guess"), "{refusal}");
+    }
+}
