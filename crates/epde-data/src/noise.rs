@@ -14,12 +14,14 @@ pub enum NoiseKind {
     Proportional,
     /// The standard deviation is the level times the field's root mean square over all runs.
     Rms,
+    /// The standard deviation is the level, in the field's own units.
+    Absolute,
 }
 
 impl Dataset {
     /// A copy with independent Gaussian noise added to the fields, and none to the inputs.
     ///
-    /// `level` is a finite fraction: 0.01 is one per cent. Missing samples stay missing.
+    /// `level` is finite; as a fraction, 0.01 is one per cent. Missing samples stay missing.
     #[must_use]
     pub fn with_noise(&self, kind: NoiseKind, level: f64, seed: u64) -> Dataset {
         let mut rng = StdRng::seed_from_u64(seed);
@@ -31,6 +33,7 @@ impl Dataset {
                     let scale = match kind {
                         NoiseKind::Proportional => value.abs(),
                         NoiseKind::Rms => rms,
+                        NoiseKind::Absolute => 1.0,
                     };
                     let draw: f64 = StandardNormal.sample(&mut rng);
                     *value += level * scale * draw;

@@ -10,12 +10,14 @@ mod names;
 mod resolve;
 mod selection;
 mod table;
+mod write;
 
 use std::path::{Path, PathBuf};
 
 pub use error::{Problem, ReadError};
 pub use format::MAX_FILE_BYTES;
 pub use selection::{Selection, split_list};
+pub use write::{to_csv, to_npz};
 
 use crate::dataset::order_by;
 use crate::{DataError, Dataset, Run};

@@ -122,7 +122,7 @@ fn an_array_of_structs_is_runs() {
 
 #[test]
 fn dates_in_records_and_workbooks_count_days() {
-    for file in ["records.npy", "series.xlsx"] {
+    for file in ["records.npy", "series.xlsx", "text-cells.xlsx"] {
         let data = read(file, "", "").unwrap();
         assert_eq!(names(&data), ["u"]);
         assert_eq!(coordinates(&data, 0, 0), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);

@@ -6,9 +6,9 @@ use calamine::{DataRef, ExcelDateTime, Reader, Xlsx, XlsxError};
 
 use crate::files::contents::within;
 use crate::files::error::{Problem, Result, quote};
-use crate::files::table::{MAX_CELLS, Sheet};
+use crate::files::table::{Cell, MAX_CELLS, Sheet};
 
-/// Reads the worksheet with the most numbers.
+/// Reads the worksheet with the most numbers. Dates count, and so do numbers that are stored as text.
 pub(super) fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Sheet> {
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let names = book.sheet_names();
@@ -37,15 +37,15 @@ fn read_sheet(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<(Sheet, usiz
         Err(XlsxError::NotAWorksheet(_)) => return Ok((Sheet::default(), 0)),
         reader => reader.map_err(damaged)?,
     };
-    let (mut cells, mut numbers) = (Vec::new(), 0);
+    let mut cells = Vec::new();
     while let Some(cell) = reader.next_cell().map_err(damaged)? {
         let value = cell.get_value();
-        numbers += usize::from(matches!(value, DataRef::Int(_) | DataRef::Float(_)));
         if *value != DataRef::Empty {
             let (row, column) = cell.get_position();
             cells.push((row as usize, column as usize, text(value)));
         }
     }
+    let numbers = cells.iter().filter(|(_, _, text)| Cell::of(text.trim()) == Cell::Value).count();
     cells.sort_by_key(|&(row, column, _)| (row, column));
     let width = cells.iter().map(|cell| cell.1 + 1).max().unwrap_or(0);
     let rows = cells.chunk_by(|a, b| a.0 == b.0);
