@@ -1,4 +1,4 @@
-//! Writes the paper's cases as files: a series as CSV, and a field as NPZ.
+//! Writes the paper's cases and the Lorenz system as files: a series as CSV, and a field as NPZ.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ type Arrays<'a> = Vec<(String, ArrayViewD<'a, f64>)>;
 
 pub fn write_all(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    for problem in epde_catalogue::paper() {
+    for problem in problems() {
         let dataset = problem.dataset();
         let path = path(folder, problem.name, &dataset);
         let write = if is_series(&dataset) { write_csv } else { write_npz };
@@ -21,6 +21,10 @@ pub fn write_all(folder: &Path) -> Result<()> {
         println!("wrote {}", path.display());
     }
     Ok(())
+}
+
+fn problems() -> impl Iterator<Item = epde_catalogue::Problem> {
+    epde_catalogue::paper().into_iter().chain(epde_catalogue::by_name("lorenz"))
 }
 
 fn is_series(dataset: &Dataset) -> bool {
@@ -78,7 +82,7 @@ mod tests {
     /// The tolerance allows for the rounding of another processor's transforms and elementary functions.
     #[test]
     fn the_files_are_not_stale() -> Result<()> {
-        for problem in epde_catalogue::paper() {
+        for problem in problems() {
             let dataset = problem.dataset();
             let path = path(&crate::workspace().join("datasets"), problem.name, &dataset);
             let read = if is_series(&dataset) { read_column } else { read_array };

@@ -96,6 +96,15 @@ pub(crate) const PROBLEMS: &[Problem] = &[
         })
     }),
     Problem::polynomial(
+        "lorenz",
+        &["x_t = -10*x + 10*y", "y_t = 28*x - y - x*z", "z_t = x*y - 2.6666666666666665*z"],
+        || {
+            ode("xyz", steps(1000, 0.01), &[[-8.0, 8.0, 27.0]], |_, [x, y, z]| {
+                [10.0 * (y - x), x * (28.0 - z) - y, x * y - 8.0 / 3.0 * z]
+            })
+        },
+    ),
+    Problem::polynomial(
         "lorenz-stenflo",
         &["u_t = -2*u + 2*v + 1.5*q", "v_t = 26*u - v - u*w", "w_t = u*v - 0.7*w", "q_t = -u - 2*q"],
         || ode("uvwq", steps(1500, 0.02), &[[1.0, 2.0, 20.0, -1.0]], lorenz_stenflo),
