@@ -1,5 +1,6 @@
 //! Development tasks of the epde workspace, run as `cargo xtask TASK`.
 
+mod calibrate;
 mod datasets;
 
 use std::path::Path;
@@ -11,11 +12,15 @@ use clap::Parser;
 enum Task {
     /// Write the paper's four cases to datasets/.
     Datasets,
+    /// Measure how far the default method's verdicts and intervals can be trusted.
+    #[command(subcommand)]
+    Calibrate(calibrate::Measure),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Datasets => datasets::write_all(&workspace().join("datasets")),
+        Task::Calibrate(measure) => calibrate::run(&measure),
     }
 }
 

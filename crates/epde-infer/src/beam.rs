@@ -9,10 +9,14 @@ use std::collections::HashSet;
 use epde_linalg::axpy;
 use ndarray::{Array2, ArrayView1};
 
-/// The subsets kept at each size.
-const WIDTH: usize = 24;
+/// The subsets kept at each size, times the columns; and the fewest and the most that this may come to.
+const EFFORT: f64 = 1_500.0;
+const WIDTHS: (usize, usize) = (24, 96);
 /// The subsets at each size whose neighbours are searched.
-const LEADERS: usize = 4;
+const LEADERS: usize = 6;
+/// In pools up to this size, subsets up to this size also have their columns swapped in pairs.
+const SMALL_POOL: usize = 64;
+const DOUBLY_SWAPPED: usize = 5;
 /// A column with less than this share of its energy outside a subset adds nothing to it.
 const DEPENDENT: f64 = 1e-11;
 /// A residual below this share of the target is rounding in the Gram matrix.
@@ -49,6 +53,7 @@ pub struct Beam<'a> {
     best: Vec<Vec<Subset>>,
     grown: HashSet<Vec<usize>>,
     cheapest: f64,
+    width: usize,
     /// How many subsets have been scored.
     pub scored: u64,
 }
@@ -62,6 +67,7 @@ impl<'a> Beam<'a> {
             energy: epde_linalg::dot(target, target),
             gram: vec![None; offers.len()],
             cheapest: offers.iter().map(|offer| offer.price).fold(f64::INFINITY, f64::min),
+            width: ((EFFORT / offers.len() as f64) as usize).clamp(WIDTHS.0, WIDTHS.1),
             best: Vec::new(),
             grown: HashSet::new(),
             scored: 0,
@@ -79,15 +85,34 @@ impl<'a> Beam<'a> {
         while before < self.grown.len() {
             before = self.grown.len();
             for size in 1..most {
-                let kept: Vec<Vec<usize>> = self.best[size].iter().map(|subset| subset.columns.clone()).collect();
+                let kept: Vec<Vec<usize>> =
+                    self.best[size].iter().map(|subset| subset.columns.clone()).collect();
                 kept.into_iter().for_each(|columns| self.grow(columns));
             }
             for size in (2..=most).rev() {
                 let leaders: Vec<Subset> = self.best[size].iter().take(LEADERS).cloned().collect();
-                leaders.iter().flat_map(|leader| without_one(&leader.columns).skip(forced)).for_each(|columns| self.grow(columns));
+                leaders
+                    .iter()
+                    .flat_map(|leader| without_one(&leader.columns).skip(forced))
+                    .for_each(|columns| self.grow(columns));
+            }
+            if before == self.grown.len() && self.offers.len() <= SMALL_POOL {
+                (3..=most.min(DOUBLY_SWAPPED)).for_each(|size| self.swap_pairs(size, forced));
             }
         }
         &self.best
+    }
+
+    /// Tries every way to replace two columns of the best subsets of a size. That finds columns which
+    /// help only together.
+    fn swap_pairs(&mut self, size: usize, forced: usize) {
+        let leaders: Vec<Vec<usize>> =
+            self.best[size].iter().take(LEADERS).map(|subset| subset.columns.clone()).collect();
+        for shorter in leaders.iter().flat_map(|leader| without_one(leader).skip(forced)) {
+            for kept in without_one(&shorter).skip(forced) {
+                (0..self.offers.len()).filter(|j| !kept.contains(j)).for_each(|j| self.grow(with(&kept, j)));
+            }
+        }
     }
 
     /// Scores a subset, and the subset with each other column added.
@@ -102,7 +127,8 @@ impl<'a> Beam<'a> {
             if outside[j] < DEPENDENT {
                 return;
             }
-            let mut row = self.gram[j].get_or_insert_with(|| products(&self.design, self.design.column(j))).clone();
+            let mut row =
+                self.gram[j].get_or_insert_with(|| products(&self.design, self.design.column(j))).clone();
             basis.iter().for_each(|earlier| axpy(-earlier[j], earlier, &mut row));
             let scale = outside[j].sqrt().recip();
             let explained = correlations[j] * scale;
@@ -124,9 +150,7 @@ impl<'a> Beam<'a> {
             let left = residual - correlations[j] * correlations[j] / outside[j];
             let price = price + self.offers[j].price;
             if left < bound && left < residual && self.rank(left, price) < self.bar(size) {
-                let mut larger = columns.clone();
-                larger.insert(columns.partition_point(|&other| other < j), j);
-                self.offer(larger, left, price);
+                self.offer(with(&columns, j), left, price);
                 bound = ((self.bar(size) - cheapest) / self.weight).exp();
             }
         }
@@ -138,7 +162,7 @@ impl<'a> Beam<'a> {
 
     /// The rank that a subset of this size must beat to be kept.
     fn bar(&self, size: usize) -> f64 {
-        self.best[size].get(WIDTH - 1).map_or(f64::INFINITY, |worst| worst.rank)
+        self.best[size].get(self.width - 1).map_or(f64::INFINITY, |worst| worst.rank)
     }
 
     fn offer(&mut self, columns: Vec<usize>, residual: f64, price: f64) {
@@ -153,14 +177,23 @@ impl<'a> Beam<'a> {
             kept.remove(twin);
         }
         let residual = (residual - ROUNDING * self.energy).max(ROUNDING * ROUNDING * self.energy);
-        kept.insert(kept.partition_point(|subset| subset.rank <= rank), Subset { columns, residual, price, rank, families });
-        kept.truncate(WIDTH);
+        kept.insert(
+            kept.partition_point(|subset| subset.rank <= rank),
+            Subset { columns, residual, price, rank, families },
+        );
+        kept.truncate(self.width);
     }
 }
 
 /// Every copy of `items` that lacks one of them.
 pub fn without_one<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
     (0..items.len()).map(|i| [&items[..i], &items[i + 1..]].concat())
+}
+
+/// Sorted columns with one more.
+fn with(columns: &[usize], column: usize) -> Vec<usize> {
+    let (below, above) = columns.split_at(columns.partition_point(|&other| other < column));
+    [below, &[column], above].concat()
 }
 
 fn unit_columns(mut design: Array2<f64>) -> Array2<f64> {

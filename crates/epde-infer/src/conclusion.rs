@@ -2,8 +2,8 @@
 
 use epde_core::Term;
 
-use crate::structure::structure;
 use crate::ranking::{Candidate, Ranking};
+use crate::structure::structure;
 use crate::{Estimate, Model, Verdict};
 
 /// The most rivals that are listed.
@@ -34,7 +34,9 @@ impl Conclusion {
 
     /// The front also draws on `others`.
     fn decided_by(deciding: &[Ranking], others: &[Ranking]) -> Self {
-        let model = Model { equations: deciding.iter().flat_map(|ranking| estimates(ranking, ranking.best())).collect() };
+        let model = Model {
+            equations: deciding.iter().flat_map(|ranking| estimates(ranking, ranking.best())).collect(),
+        };
         let variant = |ranking: &Ranking, candidate: &Candidate| {
             let mut variant = model.clone();
             for estimate in estimates(ranking, candidate) {
@@ -48,7 +50,9 @@ impl Conclusion {
             .collect();
         rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut front: Vec<Model> = Vec::new();
-        for model in deciding.iter().chain(others).flat_map(|r| r.front().map(|candidate| variant(r, candidate))) {
+        for model in
+            deciding.iter().chain(others).flat_map(|r| r.front().map(|candidate| variant(r, candidate)))
+        {
             let says_something = model.equations.iter().any(|estimate| !estimate.equation.rhs.is_empty());
             if says_something && front.iter().all(|listed| shapes(listed) != shapes(&model)) {
                 front.push(model);

@@ -8,6 +8,7 @@ use ndarray::{Axis, Slice, Zip};
 
 use crate::InferError;
 use crate::observed::Observed;
+use crate::pauses::cut_grid;
 use crate::weak::{along_axes, averaging};
 
 /// Samples are not merged below this many points in a run, where the work is small anyway.
@@ -29,7 +30,8 @@ fn kind(grid: &Grid) -> usize {
 pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smoothed>), InferError> {
     let shape = grid.shape();
     let needed = |axis: usize| {
-        let resolution = variables.iter().map(|field| field.resolution[axis]).fold(SHORTEST_STRETCH / 2, usize::max);
+        let resolution =
+            variables.iter().map(|field| field.resolution[axis]).fold(SHORTEST_STRETCH / 2, usize::max);
         POINTS_PER_FUNCTION[kind(grid)] * resolution as f64
     };
     let mut sizes = vec![1; shape.len()];
@@ -37,7 +39,9 @@ pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smooth
         let points: usize = shape.iter().zip(&sizes).map(|(n, size)| n / size).product();
         let spare = |axis: &usize| (shape[*axis] / (sizes[*axis] + 1)) as f64 / needed(*axis);
         let roomiest = (0..shape.len()).max_by(|a, b| spare(a).total_cmp(&spare(b))).unwrap_or(0);
-        if spare(&roomiest) < 1.0 || points * sizes[roomiest] / (sizes[roomiest] + 1) < ENOUGH_POINTS[kind(grid)] {
+        if spare(&roomiest) < 1.0
+            || points * sizes[roomiest] / (sizes[roomiest] + 1) < ENOUGH_POINTS[kind(grid)]
+        {
             break;
         }
         sizes[roomiest] += 1;
@@ -49,16 +53,27 @@ pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smooth
         let size = sizes[axis];
         (0..shape[axis] / size).map(move |group| group * size..(group + 1) * size)
     };
-    let middle = |axis: usize, group: Range<usize>| grid.coordinates(axis)[group].iter().sum::<f64>() / sizes[axis] as f64;
-    let coarse = Grid::new((0..shape.len()).map(|axis| groups(axis).map(|group| middle(axis, group)).collect()).collect())?;
+    let middle = |axis: usize, group: Range<usize>| {
+        grid.coordinates(axis)[group].iter().sum::<f64>() / sizes[axis] as f64
+    };
+    let coarse = Grid::new(
+        (0..shape.len()).map(|axis| groups(axis).map(|group| middle(axis, group)).collect()).collect(),
+    )?;
     let points: Vec<&[f64]> = (0..shape.len()).map(|axis| coarse.coordinates(axis)).collect();
     let means: Vec<_> = (0..shape.len()).map(|axis| averaging(shape[axis], groups(axis), 0)).collect();
     let merge = |mut field: Smoothed| {
-        Zip::from(&mut field.fit).and(&mut field.samples).for_each(|u, y| (*u, *y) = if y.is_nan() { (0.0, 0.0) } else { (*y - *u, 1.0) });
-        let [residuals, present] = [&field.fit, &field.samples].map(|values| along_axes(values.view(), means.iter().enumerate()));
+        Zip::from(&mut field.fit)
+            .and(&mut field.samples)
+            .for_each(|u, y| (*u, *y) = if y.is_nan() { (0.0, 0.0) } else { (*y - *u, 1.0) });
+        let [residuals, present] =
+            [&field.fit, &field.samples].map(|values| along_axes(values.view(), means.iter().enumerate()));
         let fit = field.surface.evaluate(&points, Orders::NONE);
-        let samples = Zip::from(&fit).and(&residuals).and(&present).map_collect(|u, residual, present| u + residual / present);
-        let (filled, count) = present.iter().filter(|&&p| p > 0.0).fold((0.0, 0.0), |(sum, n), p| (sum + p.recip(), n + 1.0));
+        let samples = Zip::from(&fit)
+            .and(&residuals)
+            .and(&present)
+            .map_collect(|u, residual, present| u + residual / present);
+        let (filled, count) =
+            present.iter().filter(|&&p| p > 0.0).fold((0.0, 0.0), |(sum, n), p| (sum + p.recip(), n + 1.0));
         let noise = averaged(&field.noise, &sizes, filled / count);
         Smoothed { fit, samples, noise, ..field }
     };
@@ -71,13 +86,15 @@ fn averaged(noise: &Noise, sizes: &[usize], gaps: f64) -> Noise {
     let (mut factor, mut correlation) = (gaps, Vec::new());
     for (&rho, &size) in noise.correlation.iter().zip(sizes) {
         let n = size as f64;
-        let kept = (1.0 + 2.0 * (1..size).map(|lag| (1.0 - lag as f64 / n) * rho.powi(lag as i32)).sum::<f64>()) / n;
+        let kept =
+            (1.0 + 2.0 * (1..size).map(|lag| (1.0 - lag as f64 / n) * rho.powi(lag as i32)).sum::<f64>()) / n;
         // The means get the correlation that leaves long averages as noisy as they were.
         let inflation = (1.0 + rho) / (1.0 - rho) / (n * kept);
         correlation.push((inflation - 1.0) / (inflation + 1.0));
         factor *= kept;
     }
-    let [additive, proportional, floor, mean] = [noise.additive, noise.proportional, noise.floor, noise.mean].map(|v| v * factor);
+    let [additive, proportional, floor, mean] =
+        [noise.additive, noise.proportional, noise.floor, noise.mean].map(|v| v * factor);
     Noise { additive, proportional, floor, mean, correlation }
 }
 
@@ -100,14 +117,13 @@ pub fn excerpt(runs: &[Observed]) -> Result<Option<Vec<Observed>>, InferError> {
 
 fn stretch(run: &Observed, range: Range<usize>) -> Result<Observed, InferError> {
     let grid = run.grid();
-    let mut coordinates: Vec<Vec<f64>> = (0..grid.ndim()).map(|axis| grid.coordinates(axis).to_vec()).collect();
     let share = |count: usize| (count * range.len()).div_ceil(grid.coordinates(0).len());
-    coordinates[0] = coordinates[0][range.clone()].to_vec();
     let cut = |field: &Smoothed| {
-        let [fit, samples] = [&field.fit, &field.samples].map(|v| v.slice_axis(Axis(0), Slice::from(range.clone())).to_owned());
+        let [fit, samples] = [&field.fit, &field.samples]
+            .map(|v| v.slice_axis(Axis(0), Slice::from(range.clone())).to_owned());
         let resolution = [&[share(field.resolution[0])], &field.resolution[1..]].concat();
         let (surface, noise) = (field.surface.clone(), field.noise.clone());
         Smoothed { surface, fit, samples, noise, resolution, size: share(field.size), outliers: 0 }
     };
-    Ok(Observed::of(Grid::new(coordinates)?, run.variables.iter().map(cut).collect()))
+    Ok(Observed::of(cut_grid(grid, range.clone())?, run.variables.iter().map(cut).collect()))
 }

@@ -34,18 +34,28 @@ impl Trial {
 pub fn refine(library: &Library, metric: &Whitener, lead: Id, ids: &[Id]) -> Option<(Vec<Term>, f64)> {
     let target = metric.apply(library.column(lead));
     let terms = ids.iter().map(|&id| library.term(id).clone()).collect();
-    let mut at = Trial::new(terms, ids.iter().map(|&id| metric.apply(library.column(id))).collect(), &target)?;
+    let mut at =
+        Trial::new(terms, ids.iter().map(|&id| metric.apply(library.column(id))).collect(), &target)?;
     for _ in 0..MOST_STEPS {
-        let slopes = at.terms.iter().zip(&at.coefficients).flat_map(|(term, &b)| constant_columns(library, metric, term, b));
+        let slopes = at
+            .terms
+            .iter()
+            .zip(&at.coefficients)
+            .flat_map(|(term, &b)| constant_columns(library, metric, term, b));
         let jacobian: Vec<Vec<f64>> = at.columns.iter().cloned().chain(slopes).collect();
-        let Some((step, _)) = regress(&jacobian, &at.residual).filter(|(_, gain)| *gain > CONVERGED * at.energy) else {
+        let Some((step, _)) =
+            regress(&jacobian, &at.residual).filter(|(_, gain)| *gain > CONVERGED * at.energy)
+        else {
             break;
         };
         let moved = |shortenings: usize| {
             let mut moves = step[ids.len()..].iter().map(|change| change * 0.3f64.powi(shortenings as i32));
             let (mut terms, mut columns) = (at.terms.clone(), at.columns.clone());
-            for (term, column) in terms.iter_mut().zip(&mut columns).filter(|(term, _)| !term.constants().is_empty()) {
-                let constants: Vec<f64> = term.constants().iter().zip(&mut moves).map(|(c, change)| c + change).collect();
+            for (term, column) in
+                terms.iter_mut().zip(&mut columns).filter(|(term, _)| !term.constants().is_empty())
+            {
+                let constants: Vec<f64> =
+                    term.constants().iter().zip(&mut moves).map(|(c, change)| c + change).collect();
                 *term = term.with_constants(&constants);
                 *column = metric.apply(&library.weak.column(term));
             }

@@ -5,7 +5,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::library::{Id, Library};
-use crate::ranking::Candidate;
+use crate::ranking::{Candidate, Ranking};
 use crate::scale::Baseline;
 use crate::whiten::{Fit, Guess, Whitener};
 use crate::{Estimate, InferError, constants};
@@ -13,6 +13,8 @@ use crate::{Estimate, InferError, constants};
 /// An equation must explain this much χ² of its left-hand side, and half of its own misfit again.
 /// Otherwise it has passed by drowning the residual in the noise of its own terms, and says nothing.
 const LEAST_EXPLAINED: f64 = 10.0;
+/// See [`Baseline::resolution`]: a term of about 2% of the left-hand side.
+const RESOLUTION: f64 = 3e-4;
 
 impl Library<'_> {
     /// The equation `u_t = 0` of a field, and what it leaves for others to explain.
@@ -20,13 +22,54 @@ impl Library<'_> {
         let null = Equation { field, lhs: Jet::along(field, 0, 1).into(), rhs: Vec::new() };
         let guess = self.guess(&null)?;
         let fitted = self.candidates(field, vec![guess], f64::INFINITY).pop();
-        let candidate = fitted.ok_or(InferError::Options("a field's values are too large or too small to work with"))?;
-        Ok((Baseline { rows: self.weak.rows() as f64, noise_dof, null: candidate.chi2 }, candidate))
+        let candidate =
+            fitted.ok_or(InferError::Options("a field's values are too large or too small to work with"))?;
+        Ok((
+            Baseline {
+                rows: self.weak.rows() as f64,
+                noise_dof,
+                null: candidate.chi2,
+                minor_cut: 1.0,
+                resolution: crate::tune("RESOLUTION", RESOLUTION),
+            },
+            candidate,
+        ))
+    }
+
+    /// An equation whose terms are each as large as its left-hand side. It is no model: its metric
+    /// ignores the waves at which these terms are all noise.
+    pub fn balanced(
+        &mut self,
+        field: usize,
+        lhs: &Term,
+        jets: impl Iterator<Item = Jet>,
+    ) -> Result<Equation, InferError> {
+        let terms: Vec<Term> = [lhs.clone()].into_iter().chain(jets.map(Term::from)).collect();
+        let sizes: Vec<f64> = self.intern(&terms)?.into_iter().map(|id| self.size(id)).collect();
+        let rhs =
+            terms.iter().zip(&sizes).skip(1).map(|(term, size)| (sizes[0] / size, term.clone())).collect();
+        Ok(Equation { field, lhs: lhs.clone(), rhs })
+    }
+
+    /// The equation in whose metric a search begins before any is known. In the metric of a derivative
+    /// alone, the slowest waves of the other terms' noise would outweigh a long record's signal.
+    pub fn neutral(&mut self, field: usize, lhs: &Term) -> Result<Equation, InferError> {
+        self.balanced(field, lhs, [Jet::of(field)].into_iter())
+    }
+
+    /// The best equation with this left-hand side, or the neutral one.
+    pub fn start(&mut self, ranking: &Ranking, field: usize, lhs: &Term) -> Result<Equation, InferError> {
+        let leader = ranking.leader(field, lhs);
+        if leader.rhs.is_empty() { self.neutral(field, lhs) } else { Ok(leader) }
     }
 
     pub fn guess(&mut self, equation: &Equation) -> Result<Guess, InferError> {
         let ids = self.intern(&equation.terms().cloned().collect::<Vec<Term>>())?;
-        Ok(Guess { lead: ids[0], terms: ids[1..].to_vec(), coefficients: equation.rhs.iter().map(|(b, _)| *b).collect() })
+        Ok(Guess {
+            lead: ids[0],
+            terms: ids[1..].to_vec(),
+            coefficients: equation.rhs.iter().map(|(b, _)| *b).collect(),
+        })
     }
 
     /// The metric in which the residual of an equation is white.
@@ -38,13 +81,19 @@ impl Library<'_> {
 
     /// The whitened columns of these terms, side by side.
     pub fn design(&self, metric: &Whitener, ids: &[Id]) -> Array2<f64> {
-        let mut design = Array2::from_shape_fn((self.weak.rows(), ids.len()), |(row, j)| self.column(ids[j])[row]);
+        let mut design =
+            Array2::from_shape_fn((self.weak.rows(), ids.len()), |(row, j)| self.column(ids[j])[row]);
         metric.0.forward_rows(design.as_slice_mut().expect("a new array is row-major"), ids.len());
         design
     }
 
     /// Each right-hand side with its inner constants fitted in a metric, and its residual if it has any.
-    pub fn with_fitted_constants(&mut self, metric: &Whitener, lead: Id, sides: Vec<Vec<Id>>) -> Result<Vec<(Vec<Id>, Option<f64>)>, InferError> {
+    pub fn with_fitted_constants(
+        &mut self,
+        metric: &Whitener,
+        lead: Id,
+        sides: Vec<Vec<Id>>,
+    ) -> Result<Vec<(Vec<Id>, Option<f64>)>, InferError> {
         let refine = |ids: &Vec<Id>| {
             let free = ids.iter().any(|&id| !self.term(id).constants().is_empty());
             free.then(|| constants::refine(self, metric, lead, ids)).flatten()
@@ -78,7 +127,8 @@ impl Library<'_> {
     }
 
     fn candidate(&self, field: usize, fit: &Fit) -> Candidate {
-        let rhs = fit.guess.coefficients.iter().zip(&fit.guess.terms).map(|(&b, &id)| (b, self.term(id).clone()));
+        let rhs =
+            fit.guess.coefficients.iter().zip(&fit.guess.terms).map(|(&b, &id)| (b, self.term(id).clone()));
         let equation = Equation { field, lhs: self.term(fit.guess.lead).clone(), rhs: rhs.collect() };
         let dof = self.weak.rows() as f64 - fit.variances.len() as f64;
         let estimate = Estimate::new(equation, &fit.variances, fit.chi2 / dof.max(1.0));

@@ -28,26 +28,42 @@ const CARRIED: usize = 3;
 ///
 /// # Errors
 /// If an axis is too short, an order is too high, or the options contradict each other.
-pub fn discover(symbols: &Symbols, runs: &[GridRun], options: &Options, monitor: &dyn Monitor) -> Result<Inference, InferError> {
+pub fn discover(
+    symbols: &Symbols,
+    runs: &[GridRun],
+    options: &Options,
+    monitor: &dyn Monitor,
+) -> Result<Inference, InferError> {
     let named = highest_orders(options.knowledge.iter().flat_map(Knowledge::terms));
     let default = |axis: usize, carried: u8| carried.min(if axis == 0 { LEAD_ORDER } else { SPACE_ORDER });
-    let orders = orders(symbols, runs, |axis, carried| options.max_order[axis].unwrap_or(default(axis, carried)).max(named[axis]))?;
+    let orders = orders(symbols, runs, |axis, carried| {
+        options.max_order[axis].unwrap_or(default(axis, carried)).max(named[axis])
+    })?;
     if orders[0] == 0 || options.max_terms.is_some_and(|most| !(1..=LONGEST).contains(&most)) {
-        return Err(InferError::Options("an equation needs a derivative along the first axis, and 1 to 20 other terms"));
+        return Err(InferError::Options(
+            "an equation needs a derivative along the first axis, and 1 to 20 other terms",
+        ));
     }
     if let Some(cause) = options.knowledge.iter().find_map(Knowledge::contradiction) {
         return Err(InferError::Options(cause));
     }
-    let (runs, noise) = smooth(runs, options, monitor)?;
+    let (runs, noise) = smooth(symbols, runs, options, monitor)?;
     monitor.stage("searching");
 
     // On large data the wide pools are searched on an excerpt, and the narrow ones again on the whole.
-    let (mut starts, mut reaches, mut scored) = (vec![Vec::new(); symbols.fields], &[Reach::Narrow, Reach::Wide][..], 0);
+    let (mut starts, mut reaches, mut scored) =
+        (vec![Vec::new(); symbols.fields], &[Reach::Narrow, Reach::Wide][..], 0);
     if let Some(excerpt) = condense::excerpt(&runs)? {
         let mut search = Search::new(symbols, &excerpt, orders, options, monitor)?;
         for (field, starts) in starts.iter_mut().enumerate() {
             let ranking = search.field(field, &[], reaches)?;
-            starts.extend([ranking.best()].into_iter().chain(ranking.rivals()).take(CARRIED).flat_map(|c| c.equations()));
+            starts.extend(
+                [ranking.best()]
+                    .into_iter()
+                    .chain(ranking.rivals())
+                    .take(CARRIED)
+                    .flat_map(|c| c.equations()),
+            );
         }
         (reaches, scored) = (&[Reach::Narrow], search.scored);
     }
@@ -63,7 +79,13 @@ pub fn discover(symbols: &Symbols, runs: &[GridRun], options: &Options, monitor:
 ///
 /// # Errors
 /// If an axis is too short, an order is too high, or no equation of some field can be fitted.
-pub fn judge(symbols: &Symbols, runs: &[GridRun], candidates: &[Vec<Equation>], options: &Options, monitor: &dyn Monitor) -> Result<Inference, InferError> {
+pub fn judge(
+    symbols: &Symbols,
+    runs: &[GridRun],
+    candidates: &[Vec<Equation>],
+    options: &Options,
+    monitor: &dyn Monitor,
+) -> Result<Inference, InferError> {
     let equations = candidates.concat();
     among(symbols, runs, &equations, options, monitor, &|search, field| search.judge_field(&equations, field))
 }
@@ -73,7 +95,14 @@ pub fn judge(symbols: &Symbols, runs: &[GridRun], candidates: &[Vec<Equation>], 
 ///
 /// # Errors
 /// If an axis is too short, an order is too high, or a field has no library.
-pub fn regress(symbols: &Symbols, runs: &[GridRun], libraries: &[Equation], optimizer: &Optimizer, options: &Options, monitor: &dyn Monitor) -> Result<Inference, InferError> {
+pub fn regress(
+    symbols: &Symbols,
+    runs: &[GridRun],
+    libraries: &[Equation],
+    optimizer: &Optimizer,
+    options: &Options,
+    monitor: &dyn Monitor,
+) -> Result<Inference, InferError> {
     among(symbols, runs, libraries, options, monitor, &|search, field| {
         let library = libraries.iter().find(|library| library.field == field);
         search.regress_field(library.ok_or(InferError::Options("every field needs a library"))?, optimizer)
@@ -84,13 +113,21 @@ pub fn regress(symbols: &Symbols, runs: &[GridRun], libraries: &[Equation], opti
 type Rank<'a> = dyn Fn(&mut Search, usize) -> Result<Ranking, InferError> + 'a;
 
 /// Infers without a search of its own, among equations made of the terms of `known`.
-fn among(symbols: &Symbols, runs: &[GridRun], known: &[Equation], options: &Options, monitor: &dyn Monitor, rank: &Rank) -> Result<Inference, InferError> {
+fn among(
+    symbols: &Symbols,
+    runs: &[GridRun],
+    known: &[Equation],
+    options: &Options,
+    monitor: &dyn Monitor,
+    rank: &Rank,
+) -> Result<Inference, InferError> {
     let named = highest_orders(known.iter().flat_map(Equation::terms));
     let orders = orders(symbols, runs, |axis, _| named[axis].max(1))?;
-    let (runs, noise) = smooth(runs, options, monitor)?;
+    let (runs, noise) = smooth(symbols, runs, options, monitor)?;
     monitor.stage("fitting");
     let mut search = Search::new(symbols, &runs, orders, options, monitor)?;
-    let fields: Vec<Ranking> = (0..symbols.fields).map(|field| rank(&mut search, field)).collect::<Result<_, _>>()?;
+    let fields: Vec<Ranking> =
+        (0..symbols.fields).map(|field| rank(&mut search, field)).collect::<Result<_, _>>()?;
     let solved = search.refine(&fields, false)?;
     Ok(conclude(&search, noise, &fields, solved))
 }
@@ -101,7 +138,11 @@ fn highest_orders<'t>(terms: impl Iterator<Item = &'t Term>) -> Orders {
 }
 
 /// The highest order on each axis, which `choose` gives from the axis and the most that its samples carry.
-fn orders(symbols: &Symbols, runs: &[GridRun], choose: impl Fn(usize, u8) -> u8) -> Result<Orders, InferError> {
+fn orders(
+    symbols: &Symbols,
+    runs: &[GridRun],
+    choose: impl Fn(usize, u8) -> u8,
+) -> Result<Orders, InferError> {
     let mut orders = Orders::NONE;
     for (position, &axis) in symbols.axes.iter().enumerate() {
         let lengths = runs.iter().map(|run| run.grid.coordinates(position).len());
@@ -120,18 +161,38 @@ fn orders(symbols: &Symbols, runs: &[GridRun], choose: impl Fn(usize, u8) -> u8)
 }
 
 /// A named back end sees the samples as they were given, so they are merged only without one.
-fn smooth(runs: &[GridRun], options: &Options, monitor: &dyn Monitor) -> Result<(Vec<Observed>, Vec<NoiseReport>), InferError> {
+fn smooth(
+    symbols: &Symbols,
+    runs: &[GridRun],
+    options: &Options,
+    monitor: &dyn Monitor,
+) -> Result<(Vec<Observed>, Vec<NoiseReport>), InferError> {
     monitor.stage("smoothing");
-    observe(runs, options.differentiator.is_none())
+    observe(runs, symbols.fields, options.differentiator.is_none())
 }
 
-fn conclude(search: &Search, noise: Vec<NoiseReport>, fields: &[Ranking], solved: Option<Ranking>) -> Inference {
+fn conclude(
+    search: &Search,
+    noise: Vec<NoiseReport>,
+    fields: &[Ranking],
+    solved: Option<Ranking>,
+) -> Inference {
     let Conclusion { verdict, mut model, mut front, mut rivals } = Conclusion::new(fields, solved);
-    for estimate in front.iter_mut().chain(&mut rivals).chain([&mut model]).flat_map(|model| &mut model.equations) {
+    for estimate in
+        front.iter_mut().chain(&mut rivals).chain([&mut model]).flat_map(|model| &mut model.equations)
+    {
         search.knowledge(estimate.equation.field).unfold(estimate, search.pools.orders[0]);
     }
     let explains = verdict != Verdict::None;
     rivals.retain(|_| explains);
     let interrupted = search.monitor.should_stop();
-    Inference { verdict, model: explains.then_some(model), front, rivals, noise, candidates: search.scored, interrupted }
+    Inference {
+        verdict,
+        model: explains.then_some(model),
+        front,
+        rivals,
+        noise,
+        candidates: search.scored,
+        interrupted,
+    }
 }

@@ -43,8 +43,14 @@ pub struct Measured {
 
 impl Knowledge {
     /// Nothing is known.
-    pub(crate) const NONE: &Self =
-        &Self { lhs: None, required: Vec::new(), forbidden: Vec::new(), pinned: Vec::new(), signs: Vec::new(), starts: Vec::new() };
+    pub(crate) const NONE: &Self = &Self {
+        lhs: None,
+        required: Vec::new(),
+        forbidden: Vec::new(),
+        pinned: Vec::new(),
+        signs: Vec::new(),
+        starts: Vec::new(),
+    };
 
     /// The terms that every equation holds.
     pub(crate) fn certain(&self) -> impl Iterator<Item = &Term> {
@@ -65,7 +71,9 @@ impl Knowledge {
 
     fn plain_leads(&self, field: usize, highest: u8) -> Vec<(Term, Jet)> {
         let lead = |order: u8| Jet::along(field, 0, order);
-        let Some(lhs) = &self.lhs else { return (1..=highest).map(|order| (lead(order).into(), lead(order))).collect() };
+        let Some(lhs) = &self.lhs else {
+            return (1..=highest).map(|order| (lead(order).into(), lead(order))).collect();
+        };
         // A left-hand side without the first axis's derivative may have any of them opposite.
         let order = lhs.expr().jets().iter().map(|jet| jet.orders[0]).max().filter(|&order| order > 0);
         vec![(lhs.clone(), lead(order.unwrap_or(highest + 1)))]
@@ -81,14 +89,17 @@ impl Knowledge {
 
     /// An equation of the caller's in the form that the search uses.
     pub(crate) fn folded(&self, equation: &Equation) -> Equation {
-        let free = equation.rhs.iter().filter(|(_, term)| self.pinned.iter().all(|(pinned, _)| pinned != term));
+        let free =
+            equation.rhs.iter().filter(|(_, term)| self.pinned.iter().all(|(pinned, _)| pinned != term));
         Equation { field: equation.field, lhs: self.with_pins(&equation.lhs), rhs: free.cloned().collect() }
     }
 
     /// Moves the pinned terms back to the right-hand side.
     pub(crate) fn unfold(&self, estimate: &mut Estimate, highest: u8) {
         let mut leads = self.plain_leads(estimate.equation.field, highest).into_iter();
-        let Some((lhs, _)) = leads.find(|(lhs, _)| self.with_pins(lhs) == estimate.equation.lhs) else { return };
+        let Some((lhs, _)) = leads.find(|(lhs, _)| self.with_pins(lhs) == estimate.equation.lhs) else {
+            return;
+        };
         estimate.equation.lhs = lhs;
         for (term, value) in &self.pinned {
             estimate.equation.rhs.push((*value, term.clone()));
@@ -99,14 +110,19 @@ impl Knowledge {
 
     /// The equation with the required terms alone.
     pub(crate) fn bare(&self, field: usize, lhs: &Term) -> Equation {
-        Equation { field, lhs: lhs.clone(), rhs: self.required.iter().map(|term| (1.0, term.clone())).collect() }
+        Equation {
+            field,
+            lhs: lhs.clone(),
+            rhs: self.required.iter().map(|term| (1.0, term.clone())).collect(),
+        }
     }
 
     /// The required terms, with the constants that `current` gives them, and then the open terms of
     /// the pool and of `current`.
     pub(crate) fn arrange(&self, pool: &[Term], current: &Equation) -> Vec<Term> {
         let own = || current.rhs.iter().map(|(_, term)| term);
-        let required = self.required.iter().map(|term| own().find(|own| shape(own) == shape(term)).unwrap_or(term));
+        let required =
+            self.required.iter().map(|term| own().find(|own| shape(own) == shape(term)).unwrap_or(term));
         let mut open: Vec<&Term> = pool.iter().chain(own()).filter(|term| self.leaves_open(term)).collect();
         open.sort();
         open.dedup();
@@ -120,11 +136,15 @@ impl Knowledge {
 
     /// Whether an equation agrees with all that is known.
     pub(crate) fn admits(&self, equation: &Equation) -> bool {
-        let coefficient = |term: &Term| equation.rhs.iter().find(|(_, own)| shape(own) == shape(term)).map(|(b, _)| *b);
+        let coefficient =
+            |term: &Term| equation.rhs.iter().find(|(_, own)| shape(own) == shape(term)).map(|(b, _)| *b);
         self.lhs.as_ref().is_none_or(|lhs| self.with_pins(lhs) == equation.lhs)
             && self.required.iter().all(|term| coefficient(term).is_some())
             && self.forbidden.iter().all(|term| coefficient(term).is_none())
-            && self.signs.iter().all(|(term, sign)| coefficient(term).is_none_or(|b| (b > 0.0) == (*sign == Sign::Positive)))
+            && self
+                .signs
+                .iter()
+                .all(|(term, sign)| coefficient(term).is_none_or(|b| (b > 0.0) == (*sign == Sign::Positive)))
     }
 
     /// What makes this knowledge impossible to meet, if anything does.

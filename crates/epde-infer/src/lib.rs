@@ -17,6 +17,7 @@ mod noise_gram;
 mod observed;
 mod options;
 mod outcome;
+mod pauses;
 mod pool;
 mod price;
 mod propose;
@@ -25,8 +26,8 @@ mod refine;
 mod regress;
 mod scale;
 mod search;
-mod solving;
 mod shortlist;
+mod solving;
 mod structure;
 mod tracks;
 mod weak;
@@ -41,7 +42,9 @@ pub use regress::{Optimizer, WeakRegression};
 
 fn tune(name: &str, default: f64) -> f64 {
     static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect()
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
+            .collect()
     });
     ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
 }

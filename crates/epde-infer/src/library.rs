@@ -60,7 +60,8 @@ impl<'a> Library<'a> {
 
     /// Computes how the columns of these equations move with the noise.
     pub fn prepare_responses(&mut self, equations: &[Vec<Id>]) {
-        let band = self.covariances.values().next().map_or(0, |v| v.size() * (v.bandwidth() + 1) * size_of::<f64>());
+        let band =
+            self.covariances.values().next().map_or(0, |v| v.size() * (v.bandwidth() + 1) * size_of::<f64>());
         if band * (self.covariances.len() + 2 * self.responses.len()) > MEMORY_BUDGET {
             self.covariances.clear();
             self.responses.clear();
@@ -77,8 +78,10 @@ impl<'a> Library<'a> {
     /// Computes the covariances among the terms of each of these equations.
     pub fn prepare(&mut self, equations: &[Vec<Id>]) {
         self.prepare_responses(equations);
-        let pairs = equations.iter().flat_map(|ids| ids.iter().flat_map(move |&a| ids.iter().map(move |&b| (a, b))));
-        let mut new: Vec<(Id, Id)> = pairs.filter(|&(a, b)| a <= b && !self.covariances.contains_key(&(a, b))).collect();
+        let pairs =
+            equations.iter().flat_map(|ids| ids.iter().flat_map(move |&a| ids.iter().map(move |&b| (a, b))));
+        let mut new: Vec<(Id, Id)> =
+            pairs.filter(|&(a, b)| a <= b && !self.covariances.contains_key(&(a, b))).collect();
         new.sort_unstable();
         new.dedup();
         let covariance = |&(a, b): &(Id, Id)| self.weak.covariance(&self.responses[&a], &self.responses[&b]);

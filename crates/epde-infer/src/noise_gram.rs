@@ -38,10 +38,18 @@ impl Library<'_> {
                     (dot(&columns[&a], &columns[&b]), traces.of(self.response(a), self.response(b)) / rows)
                 })
             };
-            let (gram, noise): (Vec<f64>, Vec<f64>) = ids.iter().flat_map(|&a| ids.iter().map(move |&b| (a, b))).map(|(a, b)| product(a, b)).unzip();
+            let (gram, noise): (Vec<f64>, Vec<f64>) = ids
+                .iter()
+                .flat_map(|&a| ids.iter().map(move |&b| (a, b)))
+                .map(|(a, b)| product(a, b))
+                .unzip();
             let weights = least_ratio(&gram, &noise, ids.len())?;
             let variance = dot(&weights, &times(&noise, &weights));
-            let guess = Guess { lead, terms: ids[1..].to_vec(), coefficients: weights[1..].iter().map(|w| -w).collect() };
+            let guess = Guess {
+                lead,
+                terms: ids[1..].to_vec(),
+                coefficients: weights[1..].iter().map(|w| -w).collect(),
+            };
             let chi2 = dot(&weights, &times(&gram, &weights)) / variance;
             (chi2 > 0.0).then_some(Prediction { guess, chi2, signal: gram[0] / variance })
         };

@@ -6,7 +6,7 @@ use epde_diff::{Differentiator, Smoothed};
 use ndarray::{ArrayD, Zip};
 use rayon::prelude::*;
 
-use crate::{InferError, NoiseReport, condense};
+use crate::{InferError, NoiseReport, condense, pauses};
 
 pub struct Observed {
     grid: Grid,
@@ -16,10 +16,16 @@ pub struct Observed {
 }
 
 /// Smooths every run, and reports the noise of each variable. With `merge`, dense samples are merged.
-pub fn observe(runs: &[GridRun], merge: bool) -> Result<(Vec<Observed>, Vec<NoiseReport>), InferError> {
+pub fn observe(
+    runs: &[GridRun],
+    fields: usize,
+    merge: bool,
+) -> Result<(Vec<Observed>, Vec<NoiseReport>), InferError> {
     let (mut observed, mut reports) = (Vec::new(), Vec::<NoiseReport>::new());
-    for run in runs {
-        let variables: Vec<_> = run.values.par_iter().map(|values| Smoothed::new(&run.grid, values.view())).collect();
+    let stretches = runs.iter().map(|run| pauses::split(run, fields)).collect::<Result<Vec<_>, _>>()?;
+    for run in stretches.iter().flatten() {
+        let variables: Vec<_> =
+            run.values.par_iter().map(|values| Smoothed::new(&run.grid, values.view())).collect();
         let variables: Vec<Smoothed> = variables.into_iter().collect::<Result<_, _>>()?;
         for (index, field) in variables.iter().enumerate() {
             tracing::debug!(resolution = ?field.resolution, noise = ?field.noise, outliers = field.outliers, "smoothed");
@@ -28,15 +34,20 @@ pub fn observe(runs: &[GridRun], merge: bool) -> Result<(Vec<Observed>, Vec<Nois
                 None => reports.push(NoiseReport::of(field)),
             }
         }
-        let (grid, variables) = if merge { condense::merged(&run.grid, variables)? } else { (run.grid.clone(), variables) };
+        let (grid, variables) =
+            if merge { condense::merged(&run.grid, variables)? } else { (run.grid.clone(), variables) };
         observed.push(Observed::of(grid, variables));
     }
+    let samples: usize = runs.iter().map(|run| run.grid.len()).sum();
+    reports.iter_mut().for_each(|report| report.missing = samples - report.used - report.outliers);
     Ok((observed, reports))
 }
 
 impl Observed {
     pub fn of(grid: Grid, variables: Vec<Smoothed>) -> Self {
-        let residual = |field: &Smoothed| Zip::from(&field.samples).and(&field.fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u });
+        let residual = |field: &Smoothed| {
+            Zip::from(&field.samples).and(&field.fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u })
+        };
         Self { grid, residuals: variables.iter().map(residual).collect(), variables }
     }
 
@@ -46,7 +57,8 @@ impl Observed {
 
     /// The most spline functions that any variable needs, on each axis.
     pub fn resolution(&self) -> Vec<usize> {
-        let most = |axis: usize| self.variables.iter().map(|field| field.resolution[axis]).fold(1, usize::max);
+        let most =
+            |axis: usize| self.variables.iter().map(|field| field.resolution[axis]).fold(1, usize::max);
         (0..self.grid.ndim()).map(most).collect()
     }
 
@@ -55,12 +67,19 @@ impl Observed {
         let grid = samples.grid();
         let points: Vec<&[f64]> = (0..grid.ndim()).map(|axis| grid.coordinates(axis)).collect();
         let missing = jets.par_iter().filter(|&&jet| samples.get(jet).is_none());
-        let values: Vec<_> = missing.map(|&jet| (jet, self.variables[jet.variable].surface.evaluate(&points, jet.orders))).collect();
+        let values: Vec<_> = missing
+            .map(|&jet| (jet, self.variables[jet.variable].surface.evaluate(&points, jet.orders)))
+            .collect();
         values.into_iter().for_each(|(jet, values)| samples.insert(jet, values));
     }
 
     /// Adds a back end's values of these jets on the run's grid. The spline stands in for missing samples.
-    pub fn supply_from(&self, back_end: &dyn Differentiator, samples: &mut Samples, jets: &[Jet]) -> Result<(), InferError> {
+    pub fn supply_from(
+        &self,
+        back_end: &dyn Differentiator,
+        samples: &mut Samples,
+        jets: &[Jet],
+    ) -> Result<(), InferError> {
         let missing: Vec<Jet> = jets.iter().copied().filter(|&jet| samples.get(jet).is_none()).collect();
         for jets in missing.chunk_by(|a, b| a.variable == b.variable) {
             let whole = self.variables[jets[0].variable].filled();
@@ -90,7 +109,7 @@ impl NoiseReport {
             proportional: noise.proportional.sqrt(),
             correlation: noise.correlation.clone(),
             used,
-            missing: field.samples.len() - used - field.outliers,
+            missing: 0,
             outliers: field.outliers,
         }
     }
@@ -99,11 +118,17 @@ impl NoiseReport {
     fn pool(&mut self, other: &Self) {
         let share = other.used as f64 / (self.used + other.used) as f64;
         let mean = |own: f64, other: f64| own + share * (other - own);
-        let deviations = [(&mut self.sigma, other.sigma), (&mut self.additive, other.additive), (&mut self.proportional, other.proportional)];
+        let deviations = [
+            (&mut self.sigma, other.sigma),
+            (&mut self.additive, other.additive),
+            (&mut self.proportional, other.proportional),
+        ];
         deviations.into_iter().for_each(|(own, other)| *own = mean(own.powi(2), other.powi(2)).sqrt());
-        self.correlation.iter_mut().zip(&other.correlation).for_each(|(own, &other)| *own = mean(*own, other));
+        self.correlation
+            .iter_mut()
+            .zip(&other.correlation)
+            .for_each(|(own, &other)| *own = mean(*own, other));
         self.used += other.used;
-        self.missing += other.missing;
         self.outliers += other.outliers;
     }
 }

@@ -40,7 +40,10 @@ impl Estimate {
 
     /// The estimate with its variances multiplied by `factor`.
     pub(crate) fn widened(mut self, factor: f64) -> Self {
-        self.errors.iter_mut().chain(self.constant_errors.iter_mut().flatten()).for_each(|e| *e *= factor.sqrt());
+        self.errors
+            .iter_mut()
+            .chain(self.constant_errors.iter_mut().flatten())
+            .for_each(|e| *e *= factor.sqrt());
         self
     }
 }

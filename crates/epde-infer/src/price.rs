@@ -24,19 +24,26 @@ pub struct Price {
 
 impl std::iter::Sum for Price {
     fn sum<I: Iterator<Item = Self>>(prices: I) -> Self {
-        prices.fold(Self::default(), |a, b| Self { parameters: a.parameters + b.parameters, structure: a.structure + b.structure })
+        prices.fold(Self::default(), |a, b| Self {
+            parameters: a.parameters + b.parameters,
+            structure: a.structure + b.structure,
+        })
     }
 }
 
 impl Price {
     /// A term of a right-hand side.
     pub fn of_term(term: &Term) -> Self {
-        Self { parameters: 1.0 + term.constants().len() as f64, structure: term.factors().iter().map(of_factor).sum() }
+        Self {
+            parameters: 1.0 + term.constants().len() as f64,
+            structure: term.factors().iter().map(of_factor).sum(),
+        }
     }
 
     /// A left-hand side.
     pub fn of_lead(lead: &Term) -> Self {
-        let higher = lead.expr().jets().iter().map(|jet| jet.orders.total()).max().unwrap_or(0).saturating_sub(1);
+        let higher =
+            lead.expr().jets().iter().map(|jet| jet.orders.total()).max().unwrap_or(0).saturating_sub(1);
         Self { parameters: higher.into(), structure: HIGHER_LEAD * f64::from(higher) }
     }
 

@@ -35,12 +35,19 @@ impl Request<'_> {
         let mut families = HashMap::new();
         let offers = self.pool.iter().map(|term| {
             let next = families.len();
-            Offer { price: self.scale.cost(Price::of_term(term)), family: *families.entry(shape(term)).or_insert(next) }
+            Offer {
+                price: self.scale.cost(Price::of_term(term)),
+                family: *families.entry(shape(term)).or_insert(next),
+            }
         });
         let offers: Vec<Offer> = offers.collect();
         let mut beam = Beam::new(design, target, &offers, self.weight);
         let sizes = beam.search(self.forced, self.most.max(self.forced + 1));
-        let proposals = sizes.iter().skip(1).flatten().map(|s| Proposal { terms: s.columns.clone(), chi2: s.residual, price: s.price });
+        let proposals = sizes.iter().skip(1).flatten().map(|s| Proposal {
+            terms: s.columns.clone(),
+            chi2: s.residual,
+            price: s.price,
+        });
         let proposals = proposals.collect();
         *scored += beam.scored;
         proposals

@@ -13,8 +13,6 @@ const NEARLY: f64 = 10.0;
 pub const HINT: f64 = 4.0;
 /// A rival's score is within this of the best: odds of about fifty to one.
 const RIVAL: f64 = 8.0;
-/// For `found`, any further term with this share of the signal's energy must have been worth its price.
-const RESOLUTION: f64 = 3e-4;
 /// A model that leaves more than this share of what there was to explain is no model.
 const MOST_LEFT: f64 = 0.2;
 
@@ -51,7 +49,10 @@ impl Candidate {
 
     /// Whether every term of `other` is in this candidate too.
     pub fn holds(&self, other: &Self) -> bool {
-        self.structure().iter().zip(other.structure()).all(|(own, other)| other.iter().all(|term| own.contains(term)))
+        self.structure()
+            .iter()
+            .zip(other.structure())
+            .all(|(own, other)| other.iter().all(|term| own.contains(term)))
     }
 
     fn is_derivative_of(&self, law: &Self) -> bool {
@@ -76,7 +77,8 @@ impl Ranking {
     }
 
     pub fn extend(&mut self, candidates: impl IntoIterator<Item = Candidate>) {
-        let mut all: Vec<_> = self.candidates.drain(..).chain(candidates).map(|c| (c.structure(), c)).collect();
+        let mut all: Vec<_> =
+            self.candidates.drain(..).chain(candidates).map(|c| (c.structure(), c)).collect();
         all.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.chi2.total_cmp(&b.1.chi2)));
         all.dedup_by(|next, kept| next.0 == kept.0);
         let least = all.iter().map(|(_, candidate)| candidate.chi2).fold(f64::INFINITY, f64::min);
@@ -84,11 +86,19 @@ impl Ranking {
         let mut scored: Vec<_> = all.into_iter().map(|(_, c)| (self.scale.score(&c), c)).collect();
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.candidates = scored.into_iter().map(|(_, candidate)| candidate).collect();
-        // The derivative of a law never stands in for it, nor rivals it.
-        let lowest = self.candidates.iter().find(|c| c.order() == 0.0 && c.chi2 < NEARLY * least.max(self.scale.baseline.rows));
-        if let Some(law) = lowest.cloned() {
-            self.candidates.retain(|candidate| !candidate.is_derivative_of(&law));
-        }
+        self.prefer_first_order(least);
+    }
+
+    /// Differentiating a law, and substituting others into it, gives equations that fit as well, or by
+    /// chance a little better. Such an equation neither stands in for the law nor rivals it.
+    fn prefer_first_order(&mut self, least: f64) {
+        let holds_nearly =
+            |c: &&Candidate| c.order() == 0.0 && c.chi2 < NEARLY * least.max(self.scale.baseline.rows);
+        let Some(law) = self.candidates.iter().find(holds_nearly).cloned() else { return };
+        let (scale, fits) = (self.scale, self.fits(&law, 1.0));
+        let costs_more = |c: &Candidate| c.order() > 0.0 && scale.cost(c.price()) > scale.cost(law.price());
+        self.candidates
+            .retain(|candidate| !(candidate.is_derivative_of(&law) || fits && costs_more(candidate)));
     }
 
     pub fn best(&self) -> &Candidate {
@@ -106,7 +116,8 @@ impl Ranking {
 
     /// A field's best equation with this left-hand side, or `lhs = 0` if there is none yet.
     pub fn leader(&self, field: usize, lhs: &Term) -> Equation {
-        let mut equations = self.candidates.iter().flat_map(|c| &c.estimates).map(|estimate| &estimate.equation);
+        let mut equations =
+            self.candidates.iter().flat_map(|c| &c.estimates).map(|estimate| &estimate.equation);
         let found = equations.find(|equation| equation.lhs == *lhs && !equation.rhs.is_empty());
         found.cloned().unwrap_or(Equation { field, lhs: lhs.clone(), rhs: Vec::new() })
     }
@@ -131,7 +142,9 @@ impl Ranking {
 
     /// The best candidate, and those that no other beats in both complexity and χ².
     pub fn front(&self) -> impl Iterator<Item = &Candidate> {
-        let beaten = |c: &Candidate| self.candidates.iter().any(|o| o.complexity() <= c.complexity() && o.chi2 < c.chi2);
+        let beaten = |c: &Candidate| {
+            self.candidates.iter().any(|o| o.complexity() <= c.complexity() && o.chi2 < c.chi2)
+        };
         self.candidates[..1].iter().chain(self.candidates[1..].iter().filter(move |c| !beaten(c)))
     }
 
@@ -149,14 +162,17 @@ impl Ranking {
     pub fn verdict(&self) -> Verdict {
         let (best, baseline) = (self.best(), self.scale.baseline);
         let left = (best.chi2 - best.dof).max(0.0);
-        if best.estimates.iter().all(|estimate| estimate.equation.rhs.is_empty() && estimate.equation.lhs.as_jet().is_some())
+        if best
+            .estimates
+            .iter()
+            .all(|estimate| estimate.equation.rhs.is_empty() && estimate.equation.lhs.as_jet().is_some())
             || baseline.null < 2.0 * baseline.plausible(baseline.rows)
             || (!self.fits(best, 1.0) && left > MOST_LEFT * best.signal.min(baseline.null))
         {
             Verdict::None
         } else if !self.fits(best, 1.0) {
             Verdict::Approximate
-        } else if self.rivals().next().is_some() || tune("RESOLUTION", RESOLUTION) * best.signal < self.scale.parameter {
+        } else if self.rivals().next().is_some() || baseline.resolution * best.signal < self.scale.parameter {
             Verdict::Ambiguous
         } else {
             Verdict::Found

@@ -30,7 +30,9 @@ impl Search<'_> {
         self.monitor.stage("solving");
         let weak: Vec<Equation> = fields.iter().flat_map(|ranking| ranking.best().equations()).collect();
         // The proposals cover longer versions of the best equation.
-        let rivals = fields.iter().flat_map(|r| r.within(MARGIN).filter(|c| !(propose && c.holds(r.best()))).take(WEAK_RIVALS));
+        let rivals = fields
+            .iter()
+            .flat_map(|r| r.within(MARGIN).filter(|c| !(propose && c.holds(r.best()))).take(WEAK_RIVALS));
         let rivals: Vec<Equation> = rivals.flat_map(|rival| rival.equations()).collect();
         let starts = [weak.clone()].into_iter().chain(rivals.iter().map(|rival| replaced(&weak, rival)));
         let Some((mut ranking, mut solution)) = solving.start(starts) else { return Ok(None) };
@@ -41,14 +43,16 @@ impl Search<'_> {
             for field in (0..fields.len()).filter(|_| propose) {
                 changes.extend(self.changes(&ranking, &solution, field, solving.spline_chi2())?);
             }
-            let mut systems: Vec<Vec<Equation>> = changes.iter().map(|change| replaced(&solution.equations, change)).collect();
+            let mut systems: Vec<Vec<Equation>> =
+                changes.iter().map(|change| replaced(&solution.equations, change)).collect();
             systems.retain(|system| tried.insert(system.iter().map(structure).collect()));
             let mut candidates = solving.candidates(&systems, ranking.hopeless());
             candidates.retain(|candidate| self.admits(candidate));
             self.log(&ranking, &candidates);
             let before = ranking.best().structure();
             ranking.extend(candidates);
-            let moved = (ranking.best().structure() != before).then(|| solving.move_to(&ranking.best().equations()));
+            let moved =
+                (ranking.best().structure() != before).then(|| solving.move_to(&ranking.best().equations()));
             let Some(better) = moved.flatten() else { break };
             solution = better;
         }
@@ -56,19 +60,33 @@ impl Search<'_> {
     }
 
     /// The most promising other equations for a field, by the regression that a solution gives.
-    fn changes(&mut self, ranking: &Ranking, solution: &Trajectory, field: usize, offset: f64) -> Result<Vec<Equation>, InferError> {
+    fn changes(
+        &mut self,
+        ranking: &Ranking,
+        solution: &Trajectory,
+        field: usize,
+        offset: f64,
+    ) -> Result<Vec<Equation>, InferError> {
         let (current, knowledge, scale) = (&solution.equations[field], self.knowledge(field), ranking.scale);
-        let (Some(lead), Some(metric)) = (current.lhs.as_jet(), self.library.metric(current)?) else { return Ok(Vec::new()) };
+        let (Some(lead), Some(metric)) = (current.lhs.as_jet(), self.library.metric(current)?) else {
+            return Ok(Vec::new());
+        };
         let pool = knowledge.arrange(&self.pools.terms(&mut self.library.weak, lead, Reach::Narrow), current);
         let (design, target) = solution.regression(field, &pool);
         let most = self.most_terms().min(current.rhs.len() + 2);
-        let request = Request { pool: &pool, forced: knowledge.required.len(), most, scale, weight: solution.chi2 };
+        let request =
+            Request { pool: &pool, forced: knowledge.required.len(), most, scale, weight: solution.chi2 };
         let mut all = request.proposals(design, &target, &mut self.scored);
 
         let score = |chi2: f64, price: f64| scale.lack_of_fit(chi2 - offset) + price;
-        let own = score(solution.chi2, scale.cost(current.rhs.iter().map(|(_, term)| Price::of_term(term)).sum()));
-        let holds_current = |p: &Proposal| current.rhs.iter().all(|(_, term)| p.terms.iter().any(|&j| pool[j] == *term));
-        all.retain(|p| score(p.chi2, p.price) < own + MARGIN && (!holds_current(p) || solution.chi2 - p.chi2 > 0.75 * HINT));
+        let own =
+            score(solution.chi2, scale.cost(current.rhs.iter().map(|(_, term)| Price::of_term(term)).sum()));
+        let holds_current =
+            |p: &Proposal| current.rhs.iter().all(|(_, term)| p.terms.iter().any(|&j| pool[j] == *term));
+        all.retain(|p| {
+            score(p.chi2, p.price) < own + MARGIN
+                && (!holds_current(p) || solution.chi2 - p.chi2 > 0.75 * HINT)
+        });
         all.sort_by(|a, b| score(a.chi2, a.price).total_cmp(&score(b.chi2, b.price)));
         all.truncate(PROPOSALS);
 
@@ -78,7 +96,10 @@ impl Search<'_> {
             let terms: Vec<_> = proposal.terms.iter().map(|&j| pool[j].clone()).collect();
             let ids = self.library.intern(&terms)?;
             let guess = Guess::least_squares(&self.library, &metric, lead, ids);
-            changes.extend(guess.map(|guess| Equation { rhs: guess.coefficients.into_iter().zip(terms).collect(), ..current.clone() }));
+            changes.extend(guess.map(|guess| Equation {
+                rhs: guess.coefficients.into_iter().zip(terms).collect(),
+                ..current.clone()
+            }));
         }
         Ok(changes)
     }

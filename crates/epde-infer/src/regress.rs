@@ -32,17 +32,28 @@ pub type Optimizer<'a> = dyn Fn(&WeakRegression) -> Vec<Vec<usize>> + Sync + 'a;
 
 impl Search<'_> {
     /// The ranking of the supports that the optimizer proposes for one library.
-    pub fn regress_field(&mut self, library: &Equation, optimizer: &Optimizer) -> Result<Ranking, InferError> {
+    pub fn regress_field(
+        &mut self,
+        library: &Equation,
+        optimizer: &Optimizer,
+    ) -> Result<Ranking, InferError> {
         let (field, all) = (library.field, self.library.guess(library)?);
         let (mut ranking, mut tried) = (self.empty_ranking(field)?, HashSet::new());
         for _ in 0..ROUNDS {
-            let Some(metric) = self.library.metric(&ranking.leader(field, &library.lhs))? else { break };
-            let (design, target) = (self.library.design(&metric, &all.terms), metric.apply(self.library.column(all.lead)));
+            let current = self.library.start(&ranking, field, &library.lhs)?;
+            let Some(metric) = self.library.metric(&current)? else { break };
+            let (design, target) =
+                (self.library.design(&metric, &all.terms), metric.apply(self.library.column(all.lead)));
             let mut supports = optimizer(&WeakRegression { field, design, target });
-            supports.retain(|support| (1..=LONGEST).contains(&support.len()) && tried.insert(support.clone()));
+            supports
+                .retain(|support| (1..=LONGEST).contains(&support.len()) && tried.insert(support.clone()));
             self.scored += supports.len() as u64;
-            let sides = supports.iter().map(|support| support.iter().filter_map(|&j| all.terms.get(j).copied()).collect());
-            let guesses = sides.filter_map(|side| Guess::least_squares(&self.library, &metric, all.lead, side)).collect();
+            let sides = supports
+                .iter()
+                .map(|support| support.iter().filter_map(|&j| all.terms.get(j).copied()).collect());
+            let guesses = sides
+                .filter_map(|side| Guess::least_squares(&self.library, &metric, all.lead, side))
+                .collect();
             ranking.extend(self.library.candidates(field, guesses, ranking.hopeless()));
             if supports.is_empty() || self.monitor.should_stop() {
                 break;

@@ -15,10 +15,9 @@ const SYSTEMATIC_SHARE: f64 = 1e-4;
 /// Where even the best candidate leaves more, its misfit counts as this many degrees of freedom.
 const GROSS_DOF: f64 = 20.0;
 /// Small flaws of the data, such as the error of the integrator that made them, look like terms below
-/// this share of the left-hand side. Such a term must cut χ² by this factor, besides paying its price.
+/// this share of the left-hand side. Such a minor term enters only if nothing fits without it.
 const MINOR_SHARE: f64 = 0.01;
-const MINOR_CUT: f64 = 4.0;
-/// Those flaws also blur which small term is the right one, so it pays its structure's price this often again.
+/// Where nothing fits, the flaws also blur which minor term is right, so it pays its structure's price this often again.
 const MINOR_STRUCTURE: f64 = 2.0;
 
 /// What the χ² of a set of candidates is measured against.
@@ -30,6 +29,10 @@ pub struct Baseline {
     pub noise_dof: f64,
     /// The χ² of doing nothing: of fields that stay constant.
     pub null: f64,
+    /// The factor by which a minor term must cut χ², besides being needed to fit at all.
+    pub minor_cut: f64,
+    /// For `found`, any further term with this share of the signal must have been worth its price.
+    pub resolution: f64,
 }
 
 /// Turns χ² and a price into a score; lower is better.
@@ -41,6 +44,7 @@ pub struct Scale {
     gross: f64,
     pub parameter: f64,
     minor: f64,
+    blur: f64,
     vagueness: f64,
 }
 
@@ -61,11 +65,27 @@ impl Baseline {
         let precision = null / (1.0 + unexplained / SYSTEMATIC_DOF);
         let parameter = tune("PARAM", 5.0) + tune("OCCAM", 0.4) * precision.max(1.0).ln();
         let systematic = tune("SHARE", SYSTEMATIC_SHARE) * null;
-        let gross = (1.0 + systematic / tune("NU", SYSTEMATIC_DOF)).max(unexplained / tune("GROSS", GROSS_DOF));
-        let scale = Scale { baseline: self, dispersion, systematic, gross, parameter, minor: 0.0, vagueness: 0.0 };
+        let gross =
+            (1.0 + systematic / tune("NU", SYSTEMATIC_DOF)).max(unexplained / tune("GROSS", GROSS_DOF));
+        let blur = if unexplained > 0.0 { MINOR_STRUCTURE } else { 0.0 };
+        let scale = Scale {
+            baseline: self,
+            dispersion,
+            systematic,
+            gross,
+            parameter,
+            minor: 0.0,
+            blur,
+            vagueness: 0.0,
+        };
         let vagueness = tune("VAGUE", 1.5) * (2.0 * scale.weight(least)).sqrt();
         let least = least.clamp(self.rows / 2.0, self.rows + systematic);
-        Scale { minor: scale.lack_of_fit(MINOR_CUT * least) - scale.lack_of_fit(least), vagueness, ..scale }
+        Scale {
+            minor: scale.lack_of_fit((self.minor_cut * least).max(plausible * dispersion))
+                - scale.lack_of_fit(least),
+            vagueness,
+            ..scale
+        }
     }
 }
 
@@ -90,14 +110,20 @@ impl Scale {
     }
 
     pub fn score(&self, candidate: &Candidate) -> f64 {
-        let terms = candidate.estimates.iter().flat_map(|estimate| &estimate.equation.rhs).zip(&candidate.shares);
+        let terms =
+            candidate.estimates.iter().flat_map(|estimate| &estimate.equation.rhs).zip(&candidate.shares);
         let minor = terms.filter(|&(_, &share)| share < tune("MINOR", MINOR_SHARE));
-        let surcharge: f64 = minor.map(|((_, term), _)| self.minor + MINOR_STRUCTURE * Price::of_term(term).structure).sum();
-        self.lack_of_fit(candidate.chi2) + self.cost(candidate.price()) + surcharge + self.vagueness * (self.baseline.null / candidate.signal).max(1.0).ln()
+        let surcharge: f64 =
+            minor.map(|((_, term), _)| self.minor + self.blur * Price::of_term(term).structure).sum();
+        self.lack_of_fit(candidate.chi2)
+            + self.cost(candidate.price())
+            + surcharge
+            + self.vagueness * (self.baseline.null / candidate.signal).max(1.0).ln()
     }
 
     /// How much the score falls when χ² falls by a factor of e from this value.
     pub fn weight(&self, chi2: f64) -> f64 {
-        ((self.lack_of_fit(1.05 * chi2) - self.lack_of_fit(chi2)) / 0.05).clamp(SYSTEMATIC_DOF, self.baseline.rows.max(SYSTEMATIC_DOF))
+        ((self.lack_of_fit(1.05 * chi2) - self.lack_of_fit(chi2)) / 0.05)
+            .clamp(SYSTEMATIC_DOF, self.baseline.rows.max(SYSTEMATIC_DOF))
     }
 }

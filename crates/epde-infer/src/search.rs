@@ -1,5 +1,6 @@
 //! The search for one field's equation: whiten, search, fit the finalists, and whiten again.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use epde_core::{Equation, Jet, Symbols, Term};
@@ -19,8 +20,8 @@ const MOST_TERMS: usize = 8;
 const ROUNDS: usize = 5;
 /// A left-hand side is given up after two rounds if its χ² stays this many times above the best.
 const HOPELESS: f64 = 30.0;
-/// An equation that fits to the noise with this few terms leaves nothing for a higher order to gain.
-const SHORT: usize = 2;
+/// A field's equation with more terms than this is checked against the wide pool even if it fits.
+const LONG: usize = 4;
 
 /// The state that the searches of all fields share.
 pub struct Search<'a> {
@@ -36,11 +37,19 @@ pub struct Search<'a> {
 pub struct Space<'t> {
     pub pool: Vec<Term>,
     pub reach: Reach,
+    /// The most terms of a right-hand side.
+    pub most: usize,
     pub tried: &'t mut HashSet<Vec<Id>>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(symbols: &'a Symbols, runs: &'a [Observed], orders: Orders, options: &'a Options, monitor: &'a dyn Monitor) -> Result<Self, InferError> {
+    pub fn new(
+        symbols: &'a Symbols,
+        runs: &'a [Observed],
+        orders: Orders,
+        options: &'a Options,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self, InferError> {
         let library = Library::new(WeakForm::new(runs, orders, options)?);
         Ok(Self { runs, library, pools: Pools { symbols, orders, options }, options, monitor, scored: 0 })
     }
@@ -54,7 +63,10 @@ impl<'a> Search<'a> {
     }
 
     pub fn admits(&self, candidate: &Candidate) -> bool {
-        candidate.estimates.iter().all(|estimate| self.knowledge(estimate.equation.field).admits(&estimate.equation))
+        candidate
+            .estimates
+            .iter()
+            .all(|estimate| self.knowledge(estimate.equation.field).admits(&estimate.equation))
     }
 
     /// A field's ranking before any search: it holds only the equation that nothing changes.
@@ -63,70 +75,96 @@ impl<'a> Search<'a> {
         Ok(Ranking::new(baseline, null))
     }
 
-    /// The ranked equations of a field: `starts`, and what the pools of these reaches hold.
-    pub fn field(&mut self, field: usize, starts: &[Equation], reaches: &[Reach]) -> Result<Ranking, InferError> {
-        let (knowledge, mut ranking, mut tried) = (self.knowledge(field), self.empty_ranking(field)?, HashSet::new());
+    /// The ranked equations of a field: `starts`, which have been fitted to other data, and what the pools of these reaches hold.
+    pub fn field(
+        &mut self,
+        field: usize,
+        starts: &[Equation],
+        reaches: &[Reach],
+    ) -> Result<Ranking, InferError> {
+        let (knowledge, mut ranking, mut tried) =
+            (self.knowledge(field), self.empty_ranking(field)?, HashSet::new());
         let leads = knowledge.leads(field, self.pools.orders[0]);
-        let bare = leads.iter().filter(|_| knowledge.certain().next().is_some()).map(|(lhs, _)| knowledge.bare(field, lhs));
-        for start in knowledge.starts.iter().map(|start| knowledge.folded(start)).chain(bare).chain(starts.iter().cloned()) {
-            let fitted = self.fit_proposed(&start)?;
-            ranking.extend(fitted.filter(|candidate| self.admits(candidate)));
+        let bare = leads
+            .iter()
+            .filter(|_| knowledge.certain().next().is_some())
+            .map(|(lhs, _)| knowledge.bare(field, lhs));
+        let unfitted = knowledge
+            .starts
+            .iter()
+            .map(|start| knowledge.folded(start))
+            .chain(bare)
+            .map(|start| (start, false));
+        for (start, fitted) in unfitted.chain(starts.iter().map(|start| (start.clone(), true))) {
+            let candidate = self.fit_proposed(&start, fitted)?;
+            ranking.extend(candidate.filter(|candidate| self.admits(candidate)));
         }
         for &reach in reaches {
             for (lhs, lead) in &leads {
-                if self.is_worth_searching(&ranking, *lead, reach) {
+                let most = self.longest_worth_searching(&ranking, *lead, reach).min(self.most_terms());
+                if most > 0 {
                     let mut pool = self.pools.terms(&mut self.library.weak, *lead, reach);
-                    pool.extend(knowledge.starts.iter().flat_map(|start| &start.rhs).map(|(_, term)| term.clone()));
-                    self.explore(&mut ranking, field, lhs, Space { pool, reach, tried: &mut tried })?;
+                    pool.extend(
+                        knowledge.starts.iter().flat_map(|start| &start.rhs).map(|(_, term)| term.clone()),
+                    );
+                    self.explore(&mut ranking, field, lhs, Space { pool, reach, most, tried: &mut tried })?;
                 }
             }
         }
         Ok(ranking)
     }
 
-    /// Once an equation fits to the noise, another pool can only win with a cheaper one.
-    fn is_worth_searching(&self, ranking: &Ranking, lead: Jet, reach: Reach) -> bool {
+    /// Once an equation fits to the noise, a dearer pool can win only with fewer terms or about as many.
+    fn longest_worth_searching(&self, ranking: &Ranking, lead: Jet, reach: Reach) -> usize {
         let equation = &ranking.best().estimates[0].equation;
-        if equation.rhs.is_empty() || !ranking.fits(ranking.best(), 1.0) {
-            return true;
-        }
-        let order = equation.lhs.as_jet().map_or(lead.orders[0], |jet| jet.orders[0]);
-        let series = self.pools.symbols.axes.len() == 1;
-        // A function of a field may hide behind its power series.
+        let (length, order) =
+            (equation.rhs.len(), equation.lhs.as_jet().map_or(lead.orders[0], |jet| jet.orders[0]));
+        // A function of a field may hide behind its power series, and any term behind a long equation.
         let is_power = |term: &Term| matches!(term.factors(), [only] if only.power > 1);
-        match reach {
-            Reach::Narrow => lead.orders[0] <= order || equation.rhs.len() > SHORT,
-            Reach::Wide if series => lead.orders[0] <= order || equation.rhs.len() > 2 * SHORT,
-            Reach::Wide if lead.orders[0] == order => equation.rhs.iter().any(|(_, term)| is_power(term)) || equation.rhs.len() > 2 * SHORT,
-            Reach::Wide => lead.orders[0] < order,
+        let may_hide = self.pools.symbols.axes.len() == 1
+            || length > LONG
+            || equation.rhs.iter().any(|(_, term)| is_power(term));
+        match (reach, lead.orders[0].cmp(&order)) {
+            _ if length == 0 || !ranking.fits(ranking.best(), 1.0) => usize::MAX,
+            (Reach::Narrow, Ordering::Less | Ordering::Equal) => usize::MAX,
+            (Reach::Narrow, Ordering::Greater) => length.saturating_sub(2),
+            (Reach::Wide, Ordering::Greater) => length.saturating_sub(3),
+            (Reach::Wide, Ordering::Equal) if !may_hide => 0,
+            (Reach::Wide, _) => length + 1,
         }
     }
 
     /// Searches one pool, from the best equation so far and, if that leads to no fit, from a second start.
-    fn explore(&mut self, ranking: &mut Ranking, field: usize, lhs: &Term, mut space: Space) -> Result<(), InferError> {
-        self.climb(ranking, ranking.leader(field, lhs), &mut space)?;
-        if space.reach == Reach::Narrow && self.pools.symbols.axes.len() > 1 && !ranking.fits(ranking.best(), 1.0) {
-            let start = self.noisiest(field, lhs, &space.pool)?;
+    fn explore(
+        &mut self,
+        ranking: &mut Ranking,
+        field: usize,
+        lhs: &Term,
+        mut space: Space,
+    ) -> Result<(), InferError> {
+        let start = self.library.start(ranking, field, lhs)?;
+        self.climb(ranking, start, &mut space)?;
+        if space.reach == Reach::Narrow && !ranking.fits(ranking.best(), 1.0) {
+            // The highest derivatives are all noise at short waves, which hides a law that holds them.
+            let highest = |axis: usize| {
+                let pure =
+                    |jet: &Jet| *jet == Jet::along(field, axis, jet.orders[axis]) && jet.is_derivative();
+                space.pool.iter().filter_map(Term::as_jet).filter(pure).max()
+            };
+            let start =
+                self.library.balanced(field, lhs, (1..self.pools.symbols.axes.len()).filter_map(highest))?;
             self.climb(ranking, start, &mut space)?;
         }
         Ok(())
     }
 
-    /// An equation with the highest derivative of each axis, as large as the left-hand side. Its metric
-    /// ignores the short waves at which those derivatives are all noise, and which hide a law with them.
-    fn noisiest(&mut self, field: usize, lhs: &Term, pool: &[Term]) -> Result<Equation, InferError> {
-        let highest = |axis: usize| {
-            let pure = |jet: &Jet| *jet == Jet::along(field, axis, jet.orders[axis]) && jet.is_derivative();
-            pool.iter().filter_map(Term::as_jet).filter(pure).max().map(Term::from)
-        };
-        let terms: Vec<Term> = [lhs.clone()].into_iter().chain((1..self.pools.symbols.axes.len()).filter_map(highest)).collect();
-        let sizes: Vec<f64> = self.library.intern(&terms)?.into_iter().map(|id| self.library.size(id)).collect();
-        let rhs = terms.iter().zip(&sizes).skip(1).map(|(term, size)| (sizes[0] / size, term.clone())).collect();
-        Ok(Equation { field, lhs: lhs.clone(), rhs })
-    }
-
     /// Searches in the metric of `current`, then in that of the best equation, until it stays the same.
-    fn climb(&mut self, ranking: &mut Ranking, mut current: Equation, space: &mut Space) -> Result<(), InferError> {
+    fn climb(
+        &mut self,
+        ranking: &mut Ranking,
+        mut current: Equation,
+        space: &mut Space,
+    ) -> Result<(), InferError> {
         for index in 0..ROUNDS {
             if self.monitor.should_stop() && !ranking.best().estimates[0].equation.rhs.is_empty() {
                 break;
@@ -134,7 +172,8 @@ impl<'a> Search<'a> {
             let Some(metric) = self.library.metric(&current)? else { break };
             let before = ranking.leader(current.field, &current.lhs);
             let rough = current != before || before.rhs.is_empty();
-            let round = Round { scale: ranking.scale, current: &current, metric: &metric, reach: space.reach, rough };
+            let round =
+                Round { scale: ranking.scale, current: &current, metric: &metric, reach: space.reach, rough };
             let guesses = self.shortlist(&round, space)?;
             let mut candidates = self.library.candidates(current.field, guesses, ranking.hopeless());
             candidates.retain(|candidate| self.admits(candidate));
@@ -143,9 +182,12 @@ impl<'a> Search<'a> {
             current = ranking.leader(current.field, &current.lhs);
             let best = ranking.best();
             tracing::debug!(reach = ?space.reach, index, pool = space.pool.len(), chi2 = best.chi2, "{}", self.pools.symbols.equation_text(&current));
-            let contends = |c: &Candidate| c.estimates[0].equation.lhs == current.lhs && c.chi2 <= HOPELESS * best.chi2;
+            let contends =
+                |c: &Candidate| c.estimates[0].equation.lhs == current.lhs && c.chi2 <= HOPELESS * best.chi2;
             let settled = structure(&current) == structure(&before) && ranking.fits(best, 1.0);
-            if current.terms().eq(before.terms()) || (index > 0 && (settled || !ranking.candidates().iter().any(contends))) {
+            if current.terms().eq(before.terms())
+                || (index > 0 && (settled || !ranking.candidates().iter().any(contends)))
+            {
                 break;
             }
         }
@@ -154,9 +196,16 @@ impl<'a> Search<'a> {
 
     pub fn log(&self, ranking: &Ranking, candidates: &[Candidate]) {
         for candidate in candidates.iter().filter(|_| tracing::enabled!(tracing::Level::TRACE)) {
-            let texts = candidate.estimates.iter().map(|e| self.pools.symbols.equation_text_with(&e.equation, |_, x| format!("{x:.3e}")));
-            let (chi2, signal, price) = (candidate.chi2, candidate.signal, ranking.scale.cost(candidate.price()));
-            tracing::trace!("chi2 {chi2:.1} of {signal:.2e}, price {price:.1}: {}", texts.collect::<Vec<_>>().join("; "));
+            let texts = candidate
+                .estimates
+                .iter()
+                .map(|e| self.pools.symbols.equation_text_with(&e.equation, |_, x| format!("{x:.3e}")));
+            let (chi2, signal, price) =
+                (candidate.chi2, candidate.signal, ranking.scale.cost(candidate.price()));
+            tracing::trace!(
+                "chi2 {chi2:.1} of {signal:.2e}, price {price:.1}: {}",
+                texts.collect::<Vec<_>>().join("; ")
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Which equations of a pool get a full whitened fit in one round.
 
-use epde_core::{Equation, Term};
+use epde_core::Equation;
 use epde_linalg::dot;
 
 use crate::beam::without_one;
@@ -51,18 +51,23 @@ impl Search<'_> {
     /// on the way join the pool.
     pub fn shortlist(&mut self, round: &Round, space: &mut Space) -> Result<Vec<Guess>, InferError> {
         let own = self.library.guess(round.current)?;
-        let entries = self.entries(round, &own, &mut space.pool)?;
+        let entries = self.entries(round, &own, space)?;
         let noisy = round.scale.baseline.null < tune("NOISY", NOISY) * round.scale.baseline.rows;
         let corrected = if noisy { self.corrected(round, own.lead, &entries) } else { Vec::new() };
         let mut chosen = choose(round, &corrected);
         let room = if chosen.is_empty() { usize::MAX } else { ROUGH_FINALISTS };
         chosen.extend(choose(round, &entries).into_iter().take(room));
         let chosen = chosen.into_iter().map(|entry| (entry.side.clone(), entry.coefficients.clone()));
-        let shorter = without_one(&own.terms).filter(|side| !side.is_empty() && !round.rough).map(|side| (side, None));
-        let mut guesses = Vec::new();
+        let shorter =
+            without_one(&own.terms).filter(|side| !side.is_empty() && !round.rough).map(|side| (side, None));
+        let (mut guesses, mut taken) = (Vec::new(), Vec::new());
         for (side, coefficients) in chosen.chain(shorter) {
-            if space.tried.insert([&[own.lead], &side[..]].concat()) {
-                let side = self.library.with_fitted_constants(round.metric, own.lead, vec![side])?.remove(0).0;
+            // A fit from a rough start may stall, so it does not count as tried.
+            let key = [&[own.lead], &side[..]].concat();
+            if !taken.contains(&key) && (round.rough || space.tried.insert(key.clone())) {
+                taken.push(key);
+                let side =
+                    self.library.with_fitted_constants(round.metric, own.lead, vec![side])?.remove(0).0;
                 guesses.extend(match coefficients {
                     Some(coefficients) => Some(Guess { lead: own.lead, terms: side, coefficients }),
                     None => Guess::least_squares(&self.library, round.metric, own.lead, side),
@@ -72,13 +77,13 @@ impl Search<'_> {
         Ok(guesses)
     }
 
-    fn entries(&mut self, round: &Round, own: &Guess, pool: &mut Vec<Term>) -> Result<Vec<Entry>, InferError> {
+    fn entries(&mut self, round: &Round, own: &Guess, space: &mut Space) -> Result<Vec<Entry>, InferError> {
         let residual = round.metric.apply(&own.residual(&self.library));
         let weight = if round.rough { ROUGH_DOF } else { round.scale.weight(dot(&residual, &residual)) };
         let knowledge = self.knowledge(round.current.field);
-        let terms = knowledge.arrange(pool, round.current);
+        let terms = knowledge.arrange(&space.pool, round.current);
         let (ids, target) = (self.library.intern(&terms)?, round.metric.apply(self.library.column(own.lead)));
-        let (forced, most) = (knowledge.required.len(), self.most_terms().min(target.len() / 2));
+        let (forced, most) = (knowledge.required.len(), space.most.min(target.len() / 2));
         let request = Request { pool: &terms, forced, most, scale: round.scale, weight };
         let all = request.proposals(self.library.design(round.metric, &ids), &target, &mut self.scored);
         let entry = |proposal: &Proposal| {
@@ -90,7 +95,9 @@ impl Search<'_> {
 
         // A constant that starts on a grid hides how well its term can do, so short leaders get theirs fitted.
         let longest = choose(round, &entries).iter().map(|entry| entry.side.len()).max().unwrap_or(0);
-        let free = |entry: &Entry| entry.side.iter().filter(|&&id| !self.library.term(id).constants().is_empty()).count();
+        let free = |entry: &Entry| {
+            entry.side.iter().filter(|&&id| !self.library.term(id).constants().is_empty()).count()
+        };
         let mut counts = vec![0; longest];
         let tuned: Vec<usize> = (0..entries.len())
             .filter(|&i| (1..=2).contains(&free(&entries[i])) && entries[i].side.len() < longest.min(5))
@@ -100,9 +107,15 @@ impl Search<'_> {
             })
             .collect();
         let sides = tuned.iter().map(|&i| entries[i].side.clone()).collect();
-        for (&i, (side, chi2)) in tuned.iter().zip(self.library.with_fitted_constants(round.metric, own.lead, sides)?) {
+        for (&i, (side, chi2)) in
+            tuned.iter().zip(self.library.with_fitted_constants(round.metric, own.lead, sides)?)
+        {
             if let Some(chi2) = chi2.filter(|&chi2| chi2 < entries[i].chi2) {
-                pool.extend(side.iter().map(|&id| self.library.term(id).clone()).filter(|_| chi2 < entries[i].chi2 / 2.0));
+                space.pool.extend(
+                    side.iter()
+                        .map(|&id| self.library.term(id).clone())
+                        .filter(|_| chi2 < entries[i].chi2 / 2.0),
+                );
                 (entries[i].side, entries[i].chi2) = (side, chi2);
             }
         }
@@ -111,11 +124,14 @@ impl Search<'_> {
 
     /// The leading entries of each size, with predictions that allow for the noise in their columns.
     fn corrected(&mut self, round: &Round, lead: Id, entries: &[Entry]) -> Vec<Entry> {
-        let longest = choose(round, entries).iter().map(|entry| entry.side.len()).max().unwrap_or(0).max(3) + 2;
+        let longest =
+            choose(round, entries).iter().map(|entry| entry.side.len()).max().unwrap_or(0).max(3) + 2;
         let sizes = entries.chunk_by(|a, b| a.side.len() == b.side.len()).take(longest);
-        let sides: Vec<Vec<Id>> = sizes.flat_map(|size| size.iter().take(CORRECTED)).map(|entry| entry.side.clone()).collect();
+        let sides: Vec<Vec<Id>> =
+            sizes.flat_map(|size| size.iter().take(CORRECTED)).map(|entry| entry.side.clone()).collect();
         let predictions = self.library.predict(round.metric, lead, &sides).into_iter().flatten();
-        let telling = predictions.filter(|prediction| self.library.says_something(prediction.chi2, prediction.signal));
+        let telling =
+            predictions.filter(|prediction| self.library.says_something(prediction.chi2, prediction.signal));
         let entry = |prediction: crate::noise_gram::Prediction| {
             let Guess { terms, coefficients, .. } = prediction.guess;
             let price = round.scale.cost(terms.iter().map(|&id| Price::of_term(self.library.term(id))).sum());
@@ -130,19 +146,27 @@ fn choose<'e>(round: &Round, entries: &'e [Entry]) -> Vec<&'e Entry> {
     // The metric is that of another equation, so the scale must come from the predictions themselves.
     let scale = round.scale.for_least(entries.iter().map(|entry| entry.chi2).fold(f64::INFINITY, f64::min));
     let rough = round.rough;
-    let score = |entry: &Entry| entry.price + if rough { ROUGH_DOF * entry.chi2.ln() } else { scale.lack_of_fit(entry.chi2) };
+    let score = |entry: &Entry| {
+        entry.price + if rough { ROUGH_DOF * entry.chi2.ln() } else { scale.lack_of_fit(entry.chi2) }
+    };
     let mut ranked: Vec<(f64, &Entry)> = entries.iter().map(|entry| (score(entry), entry)).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     let Some(&(best, first)) = ranked.first() else { return Vec::new() };
-    let close = ranked.iter().take(if rough { ROUGH_FINALISTS } else { FINALISTS }).filter(|(score, _)| *score < best + MARGIN);
+    let close = ranked
+        .iter()
+        .take(if rough { ROUGH_FINALISTS } else { FINALISTS })
+        .filter(|(score, _)| *score < best + MARGIN);
     let mut chosen: Vec<&Entry> = close.map(|&(_, entry)| entry).collect();
 
     ranked.sort_by_key(|(_, entry)| entry.side.len());
     ranked.dedup_by_key(|(_, entry)| entry.side.len());
     let (mut reached, mut misfit) = (0, f64::INFINITY);
     for (_, leader) in ranked {
-        let cuts = leader.chi2 < CUT.powi((leader.side.len() - reached) as i32) * misfit && misfit > 2.0 * scale.baseline.rows;
-        if leader.side.len() <= first.side.len() + usize::from(!rough) || (cuts && round.reach == Reach::Narrow) {
+        let cuts = leader.chi2 < CUT.powi((leader.side.len() - reached) as i32) * misfit
+            && misfit > 2.0 * scale.baseline.rows;
+        if leader.side.len() <= first.side.len() + usize::from(!rough)
+            || (cuts && round.reach == Reach::Narrow)
+        {
             (reached, misfit) = (leader.side.len(), leader.chi2);
             chosen.push(leader);
         }

@@ -23,7 +23,8 @@ pub fn track(run: &Observed, symbols: &Symbols, order: u8) -> Result<Track, Infe
         samples.push(Some(sample));
     }
     let inputs = (symbols.fields..symbols.variables.len()).map(Jet::of);
-    let mut midpoints = Samples::new(Grid::new(vec![nodes.windows(2).map(|t| t[0].midpoint(t[1])).collect()])?);
+    let mut midpoints =
+        Samples::new(Grid::new(vec![nodes.windows(2).map(|t| t[0].midpoint(t[1])).collect()])?);
     run.supply(&mut midpoints, &inputs.clone().collect::<Vec<_>>());
     let mut nodes = Samples::new(Grid::new(vec![nodes])?);
     let states = (0..symbols.fields).flat_map(|field| (0..order).map(move |n| Jet::along(field, 0, n)));
@@ -42,7 +43,9 @@ pub fn track(run: &Observed, symbols: &Symbols, order: u8) -> Result<Track, Infe
 pub fn weigh(track: &mut Track, run: &Observed) {
     for (field, observations) in track.observations.iter_mut().enumerate() {
         let noise = &run.variables[field].noise;
-        for (observation, &level) in observations.iter_mut().zip(track.nodes.get(Jet::of(field)).into_iter().flatten()) {
+        for (observation, &level) in
+            observations.iter_mut().zip(track.nodes.get(Jet::of(field)).into_iter().flatten())
+        {
             if let Some(observation) = observation {
                 observation.variance = noise.variance(level) * noise.inflation();
             }
@@ -53,8 +56,12 @@ pub fn weigh(track: &mut Track, run: &Observed) {
 /// The χ² that the splines leave under a track's weights. A solution's χ² exceeds it by its lack of fit.
 pub fn spline_chi2(track: &Track, run: &Observed) -> f64 {
     let of_field = |(field, observations): (usize, &Vec<Option<Observation>>)| -> f64 {
-        let present = run.residuals[field].iter().zip(&run.variables[field].samples).filter(|(_, y)| !y.is_nan());
-        present.zip(observations.iter().flatten()).map(|((residual, _), seen)| residual * residual / seen.variance).sum()
+        let present =
+            run.residuals[field].iter().zip(&run.variables[field].samples).filter(|(_, y)| !y.is_nan());
+        present
+            .zip(observations.iter().flatten())
+            .map(|((residual, _), seen)| residual * residual / seen.variance)
+            .sum()
     };
     track.observations.iter().enumerate().map(of_field).sum()
 }

@@ -75,7 +75,9 @@ impl Guess {
         let (weighted, mut sum) = (self.weighted(), library.weak.zero_covariance());
         for (i, &(a, first)) in weighted.iter().enumerate() {
             sum.add_scaled(first * first / 2.0, library.covariance(a, a));
-            weighted[..i].iter().for_each(|&(b, second)| sum.add_scaled(first * second, library.covariance(a, b)));
+            weighted[..i]
+                .iter()
+                .for_each(|&(b, second)| sum.add_scaled(first * second, library.covariance(a, b)));
         }
         (0..sum.size()).for_each(|i| sum.add(i, i, JITTER * sum.get(i, i)));
         sum.cholesky().ok().map(Whitener)
@@ -142,7 +144,8 @@ impl Point {
         let mut multipliers = self.residual.clone();
         self.metric.0.backward(&mut multipliers);
         let weighted = self.guess.weighted();
-        let mut columns: Vec<Vec<f64>> = weighted.iter().map(|&(id, _)| library.column(id).to_vec()).collect();
+        let mut columns: Vec<Vec<f64>> =
+            weighted.iter().map(|&(id, _)| library.column(id).to_vec()).collect();
         for (i, &(a, first)) in weighted.iter().enumerate().skip(1) {
             for (j, &(b, second)) in weighted[..=i].iter().enumerate() {
                 let shared = library.covariance(a, b).mul_vec(&multipliers);
@@ -157,7 +160,12 @@ impl Point {
 }
 
 /// How the whitened `coefficient · term` changes with each of the term's inner constants.
-pub fn constant_columns(library: &Library, metric: &Whitener, term: &Term, coefficient: f64) -> Vec<Vec<f64>> {
+pub fn constant_columns(
+    library: &Library,
+    metric: &Whitener,
+    term: &Term,
+    coefficient: f64,
+) -> Vec<Vec<f64>> {
     let constants = term.constants();
     let column = |slot: usize| {
         let free = term.expr_with(|i| if i == slot { Leaf::Slot(0).into() } else { constants[i].into() });

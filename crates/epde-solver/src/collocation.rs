@@ -29,7 +29,8 @@ impl Collocation {
         let d = ode.states.len();
         let lengths: Vec<f64> = track.nodes.grid().coordinates(0).windows(2).map(|t| t[1] - t[0]).collect();
         let rates: Vec<Expr> = ode.rates.iter().map(|rate| bound(rate, parameters)).collect();
-        let slopes = rates.iter().flat_map(|rate| ode.states.iter().map(|&state| rate.partial(Leaf::Jet(state))));
+        let slopes =
+            rates.iter().flat_map(|rate| ode.states.iter().map(|&state| rate.partial(Leaf::Jet(state))));
         let slopes: Vec<Expr> = slopes.collect();
 
         let nodes = with_states(&track.nodes, ode, states);
@@ -39,16 +40,21 @@ impl Collocation {
         let middle = rows.clone().map(|r| states[r].midpoint(states[r + d]) + h(r) / 8.0 * (f[r] - f[r + d]));
         let midpoints = with_states(&track.midpoints, ode, &middle.collect::<Vec<f64>>());
         let (fm, inner) = (interleaved(&midpoints, &rates), interleaved(&midpoints, &slopes));
-        let defects = rows.map(|r| states[r + d] - states[r] - h(r) / 6.0 * (f[r] + 4.0 * fm[r] + f[r + d])).collect();
+        let defects =
+            rows.map(|r| states[r + d] - states[r] - h(r) / 6.0 * (f[r] + 4.0 * fm[r] + f[r + d])).collect();
 
         let slope = |sign: f64, jacobians: &[f64]| {
             let mut blocks = vec![0.0; inner.len()];
-            let steps = blocks.chunks_exact_mut(d * d).zip(inner.chunks_exact(d * d)).zip(jacobians.chunks_exact(d * d));
+            let steps = blocks
+                .chunks_exact_mut(d * d)
+                .zip(inner.chunks_exact(d * d))
+                .zip(jacobians.chunks_exact(d * d));
             for (((block, inner), end), h) in steps.zip(&lengths) {
                 for (i, row) in block.chunks_exact_mut(d).enumerate() {
                     for (j, entry) in row.iter_mut().enumerate() {
                         let chained: f64 = (0..d).map(|k| inner[i * d + k] * end[k * d + j]).sum();
-                        *entry = h / 12.0 * (sign * h * chained - 2.0 * end[i * d + j] - 4.0 * inner[i * d + j]);
+                        *entry =
+                            h / 12.0 * (sign * h * chained - 2.0 * end[i * d + j] - 4.0 * inner[i * d + j]);
                     }
                     row[i] += sign;
                 }
@@ -62,8 +68,11 @@ impl Collocation {
     /// Appends how much adding `expr` to the rate of a state lowers each defect.
     pub fn extend_with_forcing(&self, state: usize, expr: &Expr, column: &mut Vec<f64>) {
         let (ends, middle) = (self.nodes.values(expr), self.midpoints.values(expr));
-        let (ends, middle) = (ends.as_slice().expect("standard layout"), middle.as_slice().expect("standard layout"));
-        for (i, (h, jacobian)) in self.lengths.iter().zip(self.jacobians.chunks_exact(self.d * self.d)).enumerate() {
+        let (ends, middle) =
+            (ends.as_slice().expect("standard layout"), middle.as_slice().expect("standard layout"));
+        for (i, (h, jacobian)) in
+            self.lengths.iter().zip(self.jacobians.chunks_exact(self.d * self.d)).enumerate()
+        {
             let (first, bend) = (column.len(), h * h / 12.0 * (ends[i] - ends[i + 1]));
             column.extend(jacobian.chunks_exact(self.d).map(|row| bend * row[state]));
             column[first + state] += h / 6.0 * (ends[i] + 4.0 * middle[i] + ends[i + 1]);
@@ -108,7 +117,8 @@ impl Collocation {
                 *entry += if other < at {
                     weighted(start, &self.by_end[span], at)
                 } else {
-                    weighted(start, &self.by_start[span.clone()], at) + weighted(end, &self.by_end[span], at + d)
+                    weighted(start, &self.by_start[span.clone()], at)
+                        + weighted(end, &self.by_end[span], at + d)
                 };
             }
         }
@@ -118,7 +128,10 @@ impl Collocation {
 fn with_states(samples: &Samples, ode: &Ode, states: &[f64]) -> Samples {
     let mut samples = samples.clone();
     for (index, &state) in ode.states.iter().enumerate() {
-        samples.insert(state, Array1::from_iter(states[index..].iter().step_by(ode.states.len()).copied()).into_dyn());
+        samples.insert(
+            state,
+            Array1::from_iter(states[index..].iter().step_by(ode.states.len()).copied()).into_dyn(),
+        );
     }
     samples
 }

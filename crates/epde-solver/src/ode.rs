@@ -19,7 +19,8 @@ impl Ode {
         let mut ode = Self { states: Vec::new(), rates: Vec::new(), driven: Vec::new(), owners: Vec::new() };
         let mut parameters = Vec::new();
         for (index, equation) in equations.iter().enumerate() {
-            let lead = equation.lhs.as_jet().filter(|jet| jet.variable == equation.field && jet.is_derivative())?;
+            let lead =
+                equation.lhs.as_jet().filter(|jet| jet.variable == equation.field && jet.is_derivative())?;
             let jet = |order: u8| Jet::along(equation.field, 0, order);
             ode.states.extend((0..lead.orders[0]).map(jet));
             ode.rates.extend((1..lead.orders[0]).map(|order| Expr::from(jet(order))));
@@ -48,7 +49,8 @@ pub fn with_parameters(equations: &[Equation], mut parameters: &[f64]) -> Vec<Eq
     let mut take = |count: usize| parameters.split_off(..count).expect("one value for each parameter");
     let refilled = |equation: &Equation| {
         let terms = take(equation.rhs.len()).iter().zip(&equation.rhs);
-        let rhs = terms.map(|(&b, (_, term))| (b, term.with_constants(take(term.constants().len())))).collect();
+        let rhs =
+            terms.map(|(&b, (_, term))| (b, term.with_constants(take(term.constants().len())))).collect();
         Equation { rhs, ..equation.clone() }
     };
     equations.iter().map(refilled).collect()

@@ -72,7 +72,8 @@ impl Trajectory {
     pub fn fit(equations: &[Equation], tracks: &[Track], bar: f64) -> Option<Self> {
         let (ode, mut parameters) = Ode::new(equations)?;
         let exprs: Vec<Expr> = ode.states.iter().map(|&state| state.into()).collect();
-        let mut states: Vec<Vec<f64>> = tracks.iter().map(|track| interleaved(&track.nodes, &exprs)).collect();
+        let mut states: Vec<Vec<f64>> =
+            tracks.iter().map(|track| interleaved(&track.nodes, &exprs)).collect();
         let mut before = f64::INFINITY;
         for _ in 0..MOST_ITERATIONS {
             let last = Iteration::advance(&ode, tracks, &mut parameters, &mut states)?;
@@ -83,10 +84,14 @@ impl Trajectory {
             }
             if change < CONVERGED + 1e-6 * chi2 {
                 let all = last.normal.inverse();
-                let owned = |index| all.diag().into_iter().zip(&ode.owners).filter(move |(_, owner)| **owner == index);
+                let owned = |index| {
+                    all.diag().into_iter().zip(&ode.owners).filter(move |(_, owner)| **owner == index)
+                };
                 return Some(Self {
                     equations: with_parameters(equations, &parameters),
-                    variances: (0..equations.len()).map(|index| owned(index).map(|(v, _)| *v).collect()).collect(),
+                    variances: (0..equations.len())
+                        .map(|index| owned(index).map(|(v, _)| *v).collect())
+                        .collect(),
                     chi2,
                     unknowns: parameters.len() + tracks.len() * ode.states.len(),
                     ode,
@@ -105,13 +110,37 @@ impl Trajectory {
 
     /// The size of each term along the solution, as a share of its equation's left-hand side.
     pub fn shares(&self) -> Vec<f64> {
-        let size = |expr: &Expr| self.solutions().map(|nodes| nodes.values(expr).pow2().sum()).sum::<f64>().sqrt();
+        let size =
+            |expr: &Expr| self.solutions().map(|nodes| nodes.values(expr).pow2().sum()).sum::<f64>().sqrt();
         let of_equation = |equation: &Equation| {
             let terms = equation.rhs.iter().map(|(b, term)| Expr::product([(*b).into(), term.expr()]));
             let whole = size(&Expr::sum(terms.clone()));
             terms.map(|term| size(&term) / whole).collect::<Vec<f64>>()
         };
         self.equations.iter().flat_map(of_equation).collect()
+    }
+
+    /// The χ² that the weakest equation's whole right-hand side is worth, to first order.
+    pub fn signal(&self) -> f64 {
+        let sides = (0..self.equations.len()).map(|equation| self.right_side(equation));
+        sides.map(|side| dot(&side, &side)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The whitened columns of the parameters of some equations.
+    fn columns(&self, owned: impl Fn(usize) -> bool) -> impl Iterator<Item = &Vec<f64>> {
+        self.last
+            .columns
+            .iter()
+            .zip(&self.ode.owners)
+            .filter(move |(_, owner)| owned(**owner))
+            .map(|(column, _)| column)
+    }
+
+    fn right_side(&self, equation: usize) -> Vec<f64> {
+        let mut sum = vec![0.0; self.last.residual.len()];
+        let terms = self.columns(|owner| owner == equation).zip(&self.equations[equation].rhs);
+        terms.for_each(|(column, (b, _))| axpy(*b, column, &mut sum));
+        sum
     }
 
     /// A linear regression that stands for refitting with another right-hand side in one equation: the
@@ -124,15 +153,11 @@ impl Trajectory {
             column.iter_mut().zip(values).for_each(|(to, from)| *to = from);
         }
         last.metric.forward_rows(design.as_slice_mut().expect("a new array is row-major"), terms.len());
-        let owned = |keep: bool| {
-            let columns = last.columns.iter().zip(&self.ode.owners);
-            columns.filter(move |(_, owner)| (**owner == equation) == keep).map(|(column, _)| column)
-        };
-        let mut target = last.residual.clone();
-        owned(true).zip(&self.equations[equation].rhs).for_each(|(column, (b, _))| axpy(*b, column, &mut target));
+        let mut target = self.right_side(equation);
+        axpy(1.0, &last.residual, &mut target);
         // The other equations' parameters stay free, so their directions leave both sides.
         let mut basis: Vec<Vec<f64>> = Vec::new();
-        for column in owned(false) {
+        for column in self.columns(|owner| owner != equation) {
             let mut direction = column.clone();
             basis.iter().for_each(|unit| axpy(-dot(unit, &direction), unit, &mut direction));
             let norm = dot(&direction, &direction).sqrt();
@@ -151,11 +176,16 @@ impl Trajectory {
 impl Iteration {
     /// Moves the parameters and the states to the solution of the problem linearised around them.
     fn advance(ode: &Ode, tracks: &[Track], parameters: &mut [f64], states: &mut [Vec<f64>]) -> Option<Self> {
-        let rules: Vec<Collocation> =
-            tracks.iter().zip(&*states).map(|(track, states)| Collocation::new(ode, parameters, track, states)).collect();
-        let pulls: Vec<_> = tracks.iter().zip(&*states).map(|(track, states)| pulls(ode, track, states)).collect();
+        let rules: Vec<Collocation> = tracks
+            .iter()
+            .zip(&*states)
+            .map(|(track, states)| Collocation::new(ode, parameters, track, states))
+            .collect();
+        let pulls: Vec<_> =
+            tracks.iter().zip(&*states).map(|(track, states)| pulls(ode, track, states)).collect();
         let rows = rules.iter().map(|rule| rule.defects.len()).sum();
-        let (mut covariance, mut residual) = (Banded::zeros(rows, 2 * ode.states.len() - 1), Vec::with_capacity(rows));
+        let (mut covariance, mut residual) =
+            (Banded::zeros(rows, 2 * ode.states.len() - 1), Vec::with_capacity(rows));
         for (rule, (shift, variances)) in rules.iter().zip(&pulls) {
             rule.add_covariance(variances, residual.len(), &mut covariance);
             residual.extend(rule.defects_after(shift));
@@ -166,7 +196,8 @@ impl Iteration {
 
         let column = |(slot, &owner): (usize, &usize)| {
             let state = ode.driven[owner];
-            let mut column = forcing(&rules, state, &bound(&ode.rates[state].partial(Leaf::Slot(slot)), parameters));
+            let mut column =
+                forcing(&rules, state, &bound(&ode.rates[state].partial(Leaf::Slot(slot)), parameters));
             metric.forward(&mut column);
             column
         };

@@ -112,7 +112,11 @@ pub(super) struct GridFit(pub Vec<AxisFit>);
 impl GridFit {
     fn coefficients(&self, values: ArrayViewD<f64>) -> ArrayD<f64> {
         let first = self.0[0].coefficients(values, 0);
-        self.0.iter().enumerate().skip(1).fold(first, |values, (axis, fit)| fit.coefficients(values.view(), axis))
+        self.0
+            .iter()
+            .enumerate()
+            .skip(1)
+            .fold(first, |values, (axis, fit)| fit.coefficients(values.view(), axis))
     }
 
     fn smooth(&self, values: ArrayViewD<f64>) -> ArrayD<f64> {
@@ -120,7 +124,10 @@ impl GridFit {
     }
 
     pub fn surface(&self, values: ArrayViewD<f64>) -> Surface {
-        Surface { bases: self.0.iter().map(|fit| fit.basis.clone()).collect(), coefficients: self.coefficients(values) }
+        Surface {
+            bases: self.0.iter().map(|fit| fit.basis.clone()).collect(),
+            coefficients: self.coefficients(values),
+        }
     }
 
     /// Moves the guesses at the `missing` positions to where the fit passes through them, which makes

@@ -27,7 +27,11 @@ impl Differentiator for Spline {
         "spline"
     }
 
-    fn fit<'a>(&self, grid: &'a Grid, values: ArrayViewD<'a, f64>) -> Result<Box<dyn Derivatives + 'a>, DiffError> {
+    fn fit<'a>(
+        &self,
+        grid: &'a Grid,
+        values: ArrayViewD<'a, f64>,
+    ) -> Result<Box<dyn Derivatives + 'a>, DiffError> {
         Ok(Box::new(OnGrid { grid, surface: Smoothed::new(grid, values)?.surface }))
     }
 }

@@ -36,8 +36,15 @@ impl Noise {
 
     /// Fits the law to samples, NaN where missing, and to a fit that absorbed a share of the noise.
     /// `floor` is a share of the mean variance: the fit cannot resolve less.
-    pub(super) fn estimate(samples: &[f64], fit: &[f64], absorbed: f64, floor: f64, correlation: Vec<f64>) -> Self {
-        let pairs = samples.iter().zip(fit).step_by((samples.len() / SAMPLE) | 1).filter(|(y, _)| !y.is_nan());
+    pub(super) fn estimate(
+        samples: &[f64],
+        fit: &[f64],
+        absorbed: f64,
+        floor: f64,
+        correlation: Vec<f64>,
+    ) -> Self {
+        let pairs =
+            samples.iter().zip(fit).step_by((samples.len() / SAMPLE) | 1).filter(|(y, _)| !y.is_nan());
         let (levels, squares): (Vec<f64>, Vec<f64>) =
             pairs.clone().map(|(y, u)| (u * u, (y - u).powi(2) / (1.0 - absorbed))).unzip();
         let count = levels.len() as f64;
@@ -45,10 +52,12 @@ impl Noise {
         let spread = pairs.map(|(y, _)| (y - centre).powi(2)).sum::<f64>() / count;
         let least = (PRECISION.powi(2) * spread).max((1e-14 * centre).powi(2)).max(f64::MIN_POSITIVE.sqrt());
         let mean = (squares.iter().sum::<f64>() / count).max(least);
-        let even = Self { additive: mean, proportional: 0.0, floor: (floor * mean).max(least), mean, correlation };
+        let even =
+            Self { additive: mean, proportional: 0.0, floor: (floor * mean).max(least), mean, correlation };
         let law = (0..5).fold(even.clone(), |law, _| law.refitted(&levels, &squares));
         let deviance = |law: &Self| -> f64 {
-            let variances = levels.iter().map(|level| (law.additive + law.proportional * level).max(law.floor));
+            let variances =
+                levels.iter().map(|level| (law.additive + law.proportional * level).max(law.floor));
             variances.zip(&squares).map(|(variance, square)| square / variance + variance.ln()).sum()
         };
         let gain = (deviance(&even) - deviance(&law)) * (1.0 - absorbed) / even.inflation().sqrt();
@@ -59,7 +68,8 @@ impl Noise {
     fn refitted(self, levels: &[f64], squares: &[f64]) -> Self {
         let [mut s0, mut s1, mut s2, mut t0, mut t1] = [0.0; 5];
         for (level, square) in levels.iter().zip(squares) {
-            let weight = (self.mean / (self.additive + self.proportional * level + 10.0 * self.floor)).powi(2);
+            let weight =
+                (self.mean / (self.additive + self.proportional * level + 10.0 * self.floor)).powi(2);
             s0 += weight;
             s1 += weight * level;
             s2 += weight * level * level;

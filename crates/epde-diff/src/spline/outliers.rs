@@ -7,6 +7,8 @@ const DEVIATIONS: f64 = 4.5;
 /// It also lies this many times further than all but one of its neighbours. A front or a kink that the
 /// fit misses leaves large residuals side by side, and is kept.
 const ISOLATION: f64 = 2.5;
+/// At a step, the next sample misses the fit on the other side, by at least this share as much.
+const MIRROR: f64 = 0.6;
 /// Gaussian noise puts one sample in 150,000 past the limit, but none this far.
 const BEYOND_CHANCE: f64 = 7.0;
 
@@ -18,7 +20,11 @@ pub(super) fn find(samples: &[f64], fit: &[f64], shape: &[usize], noise: &Noise)
     let offsets = neighbours(shape);
     let isolated = |&i: &usize| {
         let around = offsets.iter().filter_map(|&offset| i.checked_add_signed(offset));
-        around.filter(|&j| j < samples.len() && ISOLATION * size(j) > size(i)).count() < 2
+        let large: Vec<usize> =
+            around.filter(|&j| j < samples.len() && ISOLATION * size(j) > size(i)).collect();
+        let mirrors =
+            |j: usize| j.abs_diff(i) == 1 && (samples[j] - fit[j]) / (samples[i] - fit[i]) < -MIRROR;
+        large.len() < 2 && !large.into_iter().any(mirrors)
     };
     let found: Vec<usize> = (0..samples.len()).filter(|&i| far(i, DEVIATIONS)).filter(isolated).collect();
     let by_chance = found.len() * 2_000 < samples.len() && !found.iter().any(|&i| far(i, BEYOND_CHANCE));

@@ -55,15 +55,22 @@ impl Lines {
         }
         let row_energy = |(i, row): (usize, ArrayView1<f64>)| weights.map_or(1.0, |w| w[i]) * row.dot(&row);
         let energy = lines.rows().into_iter().enumerate().map(row_energy).sum();
-        Self { points: points.to_vec(), weights: weights.map(<[f64]>::to_vec), values: lines.into_dyn(), energy }
+        Self {
+            points: points.to_vec(),
+            weights: weights.map(<[f64]>::to_vec),
+            values: lines.into_dyn(),
+            energy,
+        }
     }
 
     /// One stretch of the lines, with every `stride`-th sample. `place` runs from 0 at the start to 1 at the end.
     fn stretch(&self, place: f64, stride: usize) -> Self {
         let length = (STRETCH * stride).min(self.points.len());
         let first = (place * (self.points.len() - length) as f64) as usize;
-        let pick = |all: &[f64]| all[first..first + length].iter().step_by(stride).copied().collect::<Vec<f64>>();
-        let values = self.values.slice_axis(Axis(0), Slice::from(first..first + length).step_by(stride as isize));
+        let pick =
+            |all: &[f64]| all[first..first + length].iter().step_by(stride).copied().collect::<Vec<f64>>();
+        let values =
+            self.values.slice_axis(Axis(0), Slice::from(first..first + length).step_by(stride as isize));
         Self::new(values, 0, &pick(&self.points), self.weights.as_deref().map(pick).as_deref())
     }
 
@@ -72,7 +79,8 @@ impl Lines {
     fn size_from_stretches(&self, correlation: f64) -> Result<usize, DiffError> {
         let (n, mut stride) = (self.points.len(), 1);
         loop {
-            let sizes = [0.0, 0.5, 1.0].map(|place| self.stretch(place, stride).best_size(correlation.powi(stride as i32)));
+            let sizes = [0.0, 0.5, 1.0]
+                .map(|place| self.stretch(place, stride).best_size(correlation.powi(stride as i32)));
             let size = sizes.into_iter().try_fold(0, |most, size| size.map(|size| size.max(most)))?;
             if size >= TELLING || STRETCH * stride >= n {
                 return Ok(size * n / n.min(STRETCH * stride));
@@ -123,9 +131,15 @@ impl Lines {
         while above.0 / 2 >= FEWEST_IN_OCTAVE {
             let below = (above.0 / 2, self.residual(above.0 / 2)?);
             let [low, high] = [below.0, above.0].map(|size| size as f64 / n as f64);
-            bands.push(Band { low, high, energy: below.1 - above.1, dof: lines * (above.0 - below.0) as f64 });
+            bands.push(Band {
+                low,
+                high,
+                energy: below.1 - above.1,
+                dof: lines * (above.0 - below.0) as f64,
+            });
             above = below;
-            if matches!(&bands[..], [top, next] if next.energy / next.dof < LEAST_RISE * top.energy / top.dof) {
+            if matches!(&bands[..], [top, next] if next.energy / next.dof < LEAST_RISE * top.energy / top.dof)
+            {
                 return Ok(0.0);
             }
         }
@@ -133,14 +147,16 @@ impl Lines {
         let values = lines * n as f64;
         let fits = |bands: &[Band], rho: f64| {
             let misfit = deviance(bands, rho);
-            misfit < 6.0 + 2.0 * bands.len() as f64 + 0.005 * values && deviance(bands, 0.0) - misfit > 12.0 + 0.02 * values
+            misfit < 6.0 + 2.0 * bands.len() as f64 + 0.005 * values
+                && deviance(bands, 0.0) - misfit > 12.0 + 0.02 * values
         };
         let random_walk = 1.0 - 1.0 / n as f64;
         if bands.len() >= 3 && fits(&bands, random_walk) {
             return Ok(random_walk);
         }
         let best = |count: usize| {
-            let candidates = (0..100).map(|i| f64::from(i) / 100.0).map(|rho| (deviance(&bands[..count], rho), rho));
+            let candidates =
+                (0..100).map(|i| f64::from(i) / 100.0).map(|rho| (deviance(&bands[..count], rho), rho));
             let (_, rho) = candidates.fold((f64::INFINITY, 0.0), |a, b| if b.0 < a.0 { b } else { a });
             fits(&bands[..count], rho).then_some(rho)
         };
@@ -158,8 +174,11 @@ struct Band {
 
 /// Whittle's deviance of the bands' energies for noise with this correlation, at its best scale.
 fn deviance(bands: &[Band], correlation: f64) -> f64 {
-    let level = |band: &Band| band.energy / (low_band_share(correlation, band.high) - low_band_share(correlation, band.low));
-    let scale = bands.iter().map(|band| band.dof * level(band)).sum::<f64>() / bands.iter().map(|band| band.dof).sum::<f64>();
+    let level = |band: &Band| {
+        band.energy / (low_band_share(correlation, band.high) - low_band_share(correlation, band.low))
+    };
+    let scale = bands.iter().map(|band| band.dof * level(band)).sum::<f64>()
+        / bands.iter().map(|band| band.dof).sum::<f64>();
     bands.iter().map(|band| band.dof * (scale / level(band)).ln()).sum()
 }
 

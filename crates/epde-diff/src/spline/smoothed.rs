@@ -45,13 +45,15 @@ impl Smoothed {
         let mut current = Self::pass(grid, values.as_standard_layout().into_owned(), None)?;
         let mut weighted = grid.ndim() > 1;
         for _ in 1..PASSES {
-            let found = outliers::find(flat(&current.samples), flat(&current.fit), &grid.shape(), &current.noise);
+            let found =
+                outliers::find(flat(&current.samples), flat(&current.fit), &grid.shape(), &current.noise);
             if found.is_empty() && (weighted || current.noise.proportional == 0.0) {
                 break;
             }
             // Outliers distort the variance law, so weights wait until they are gone.
-            let weights = (grid.ndim() == 1 && found.is_empty())
-                .then(|| current.fit.iter().map(|&u| current.noise.mean / current.noise.variance(u)).collect());
+            let weights = (grid.ndim() == 1 && found.is_empty()).then(|| {
+                current.fit.iter().map(|&u| current.noise.mean / current.noise.variance(u)).collect()
+            });
             weighted = grid.ndim() > 1 || weights.is_some();
             found.iter().for_each(|&i| flat_mut(&mut current.samples)[i] = f64::NAN);
             let outliers = current.outliers + found.len();
@@ -67,7 +69,8 @@ impl Smoothed {
 
     fn pass(grid: &Grid, samples: ArrayD<f64>, weights: Option<Vec<f64>>) -> Result<Self, DiffError> {
         let problem = Problem::new(grid, &samples, weights)?;
-        let correlation = (0..grid.ndim()).map(|axis| problem.lines(problem.values.view(), axis).correlation());
+        let correlation =
+            (0..grid.ndim()).map(|axis| problem.lines(problem.values.view(), axis).correlation());
         let correlation = correlation.collect::<Result<Vec<f64>, _>>()?;
         if correlation.iter().any(|&rho| rho > 0.0) {
             let correlated = problem.solve(grid, samples.clone(), correlation)?;
@@ -132,18 +135,21 @@ impl Problem {
 
     fn resolution(&self, correlation: &[f64]) -> Result<Vec<usize>, DiffError> {
         let axes = 0..self.points.len();
-        let alone = axes.clone().map(|axis| self.lines(self.values.view(), axis).best_size(correlation[axis]));
+        let alone =
+            axes.clone().map(|axis| self.lines(self.values.view(), axis).best_size(correlation[axis]));
         let alone = alone.collect::<Result<Vec<usize>, _>>()?;
         if alone.len() == 1 {
             return Ok(alone);
         }
         // Smoothing the other axes averages noise away, and uncovers detail that single lines hide.
-        let fits = axes.clone().map(|axis| self.axis_fit(axis, alone[axis])).collect::<Result<Vec<_>, _>>()?;
+        let fits =
+            axes.clone().map(|axis| self.axis_fit(axis, alone[axis])).collect::<Result<Vec<_>, _>>()?;
         axes.clone()
             .map(|axis| {
                 let others = axes.clone().filter(|&other| other != axis);
                 let start = ndarray::CowArray::from(self.values.view());
-                let compressed = others.fold(start, |values, other| fits[other].compress(values.view(), other).into());
+                let compressed =
+                    others.fold(start, |values, other| fits[other].compress(values.view(), other).into());
                 self.lines(compressed.view(), axis).best_size(correlation[axis])
             })
             .collect()

@@ -5,15 +5,20 @@ use epde_data::NoiseKind;
 use epde_diff::Orders;
 use epde_linalg::gram;
 use ndarray::{Array1, Array2};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
 
 use super::{Beam, Offer, products, unit_columns};
+use crate::Options;
 use crate::observed::observe;
 use crate::pool::Reach;
 use crate::search::Search;
-use crate::Options;
 
 const COLUMNS: usize = 42;
 const LONGEST: usize = 5;
+/// About what a term costs in χ².
+const PRICE: f64 = 12.0;
 
 /// The least residual of any subset of each size, by enumeration with a growing orthogonal basis.
 struct Exhaustive {
@@ -22,14 +27,24 @@ struct Exhaustive {
 }
 
 impl Exhaustive {
-    fn visit(&mut self, basis: &mut Vec<Vec<f64>>, first: usize, correlations: &[f64], outside: &[f64], residual: f64) {
+    fn visit(
+        &mut self,
+        basis: &mut Vec<Vec<f64>>,
+        first: usize,
+        correlations: &[f64],
+        outside: &[f64],
+        residual: f64,
+    ) {
         for j in (first..COLUMNS).filter(|&j| outside[j] > super::DEPENDENT) {
             let left = residual - correlations[j].powi(2) / outside[j];
             self.least[basis.len() + 1] = self.least[basis.len() + 1].min(left);
             if basis.len() + 1 < LONGEST {
-                let entry = |k: usize| self.gram[[j, k]] - basis.iter().map(|row| row[j] * row[k]).sum::<f64>();
+                let entry =
+                    |k: usize| self.gram[[j, k]] - basis.iter().map(|row| row[j] * row[k]).sum::<f64>();
                 let row: Vec<f64> = (0..COLUMNS).map(|k| entry(k) / outside[j].sqrt()).collect();
-                let next: Vec<f64> = (0..COLUMNS).map(|k| correlations[k] - row[k] * correlations[j] / outside[j].sqrt()).collect();
+                let next: Vec<f64> = (0..COLUMNS)
+                    .map(|k| correlations[k] - row[k] * correlations[j] / outside[j].sqrt())
+                    .collect();
                 let rest: Vec<f64> = (0..COLUMNS).map(|k| outside[k] - row[k] * row[k]).collect();
                 basis.push(row);
                 self.visit(basis, j + 1, &next, &rest, left);
@@ -45,7 +60,7 @@ fn regression(name: &str, seed: u64) -> (Array2<f64>, Vec<f64>) {
     let data = problem.dataset().with_noise(NoiseKind::Rms, [0.01, 0.05, 0.2][seed as usize % 3], seed);
     let (symbols, options) = (Symbols::of(&data), Options::default());
     let runs: Vec<_> = data.runs().iter().map(|run| run.as_grid().unwrap().clone()).collect();
-    let (runs, _) = observe(&runs, true).unwrap();
+    let (runs, _) = observe(&runs, symbols.fields, true).unwrap();
     let mut search = Search::new(&symbols, &runs, Orders([2, 4, 0, 0]), &options, &()).unwrap();
     let truth = symbols.parse_equation(problem.truth[seed as usize % problem.truth.len()]).unwrap();
     let lead: Jet = truth.lhs.as_jet().unwrap();
@@ -53,28 +68,44 @@ fn regression(name: &str, seed: u64) -> (Array2<f64>, Vec<f64>) {
     pool.sort_by(|a, b| a.complexity().total_cmp(&b.complexity()));
     pool.sort_by_key(|term| (truth.rhs.iter().all(|(_, own)| own != term), term.constants().len()));
     let ids = search.library.intern(&pool[..COLUMNS]).unwrap();
-    let (metric, lead) = (search.library.metric(&truth).unwrap().unwrap(), search.library.guess(&truth).unwrap().lead);
+    let (metric, lead) =
+        (search.library.metric(&truth).unwrap().unwrap(), search.library.guess(&truth).unwrap().lead);
     (search.library.design(&metric, &ids), metric.apply(search.library.column(lead)))
 }
 
-#[test]
-fn matches_exhaustive_search_at_the_true_size() {
-    let problems = [("hopf", 4), ("rayleigh", 3), ("lorenz-stenflo", 3), ("brusselator", 3), ("schnakenberg", 4)];
-    let (mut at_true_size, mut at_any_size, mut total) = (0, 0, 0);
-    for (&(name, size), seed) in problems.iter().cycle().zip(0..100) {
-        let (design, target) = regression(name, seed);
-        let (unit, energy) = (unit_columns(design.clone()), epde_linalg::dot(&target, &target));
-        let mut exhaustive = Exhaustive { gram: gram(unit.view()), least: [energy; LONGEST + 1] };
-        exhaustive.visit(&mut Vec::new(), 0, &products(&unit, Array1::from(target.clone()).view()), &[1.0; COLUMNS], energy);
-
-        let offers: Vec<Offer> = (0..COLUMNS).map(|family| Offer { price: 0.0, family }).collect();
-        let mut beam = Beam::new(design, &target, &offers, 1.0);
-        let best = beam.search(0, 8);
-        let matches = |size: usize| best[size][0].residual <= exhaustive.least[size] * (1.0 + 1e-6);
-        at_true_size += usize::from(matches(size));
-        at_any_size += usize::from((1..=LONGEST).all(matches));
-        total += 1;
+/// A target made of five of the columns, and noise.
+fn planted(unit: &Array2<f64>, seed: u64) -> Vec<f64> {
+    let mut rng = StdRng::seed_from_u64(seed);
+    let mut weights = Array1::zeros(COLUMNS);
+    for column in rand::seq::index::sample(&mut rng, COLUMNS, LONGEST) {
+        weights[column] = rng.random_range(100.0..1000.0) * if rng.random() { 1.0 } else { -1.0 };
     }
-    println!("{at_true_size} {at_any_size} {total}");
-    assert!(at_any_size >= 99, "{at_any_size} of {total}");
+    unit.dot(&weights).iter().map(|value| value + rng.sample::<f64, _>(StandardNormal)).collect()
+}
+
+/// Each seed is tried with the problem's own left-hand side, and with a planted one.
+#[test]
+fn picks_what_exhaustive_search_picks() {
+    let problems = ["hopf", "rayleigh", "lorenz-stenflo", "brusselator", "schnakenberg"];
+    let mut matches = [0, 0];
+    for (name, seed) in problems.iter().cycle().zip(0..100) {
+        let (design, own) = regression(name, seed);
+        let unit = unit_columns(design);
+        for (target, matches) in [own, planted(&unit, seed)].into_iter().zip(&mut matches) {
+            let energy = epde_linalg::dot(&target, &target);
+            let mut exhaustive = Exhaustive { gram: gram(unit.view()), least: [energy; LONGEST + 1] };
+            exhaustive.visit(&mut Vec::new(), 0, &products(&unit, (&target).into()), &[1.0; COLUMNS], energy);
+
+            let offers: Vec<Offer> = (0..COLUMNS).map(|family| Offer { price: PRICE, family }).collect();
+            let mut beam = Beam::new(unit.clone(), &target, &offers, 1.0);
+            let best = beam.search(0, 8);
+            let least = |residual: &dyn Fn(usize) -> f64| {
+                (1..=LONGEST).map(|size| residual(size) + PRICE * size as f64).fold(f64::INFINITY, f64::min)
+            };
+            *matches += usize::from(
+                least(&|size| best[size][0].residual) <= least(&|size| exhaustive.least[size]) + 1e-3,
+            );
+        }
+    }
+    assert!(matches.iter().all(|&count| count >= 99), "{matches:?} of 100");
 }

@@ -18,7 +18,8 @@ pub fn terms(weak: &mut WeakForm, lead: Jet, states: &[Jet], carriers: &[Term]) 
         terms.extend(tokens.iter().flat_map(|token| carriers.iter().map(|carrier| carrier.times(token))));
     };
     let own = |term: &&Term| term.as_jet().is_none_or(|jet| jet.variable == lead.variable);
-    let few: Vec<Term> = carriers.iter().filter(|term| states.len() <= MOST_STATES || own(term)).cloned().collect();
+    let few: Vec<Term> =
+        carriers.iter().filter(|term| states.len() <= MOST_STATES || own(term)).cloned().collect();
     let axes = weak.outline(lead)[0].grid().ndim();
     let plain = [Term::ONE, Jet::of(lead.variable).into()];
     for axis in 0..axes {
@@ -31,7 +32,8 @@ pub fn terms(weak: &mut WeakForm, lead: Jet, states: &[Jet], carriers: &[Term]) 
     let mut angles_and_ratios = Vec::new();
     for &state in states.iter().filter(|state| axes == 1 || !state.is_derivative()) {
         let (u, range) = (Leaf::Jet(state), range(weak, Leaf::Jet(state)));
-        let others: Vec<Term> = partners.iter().filter(|term| term.as_jet() != Some(state)).cloned().collect();
+        let others: Vec<Term> =
+            partners.iter().filter(|term| term.as_jet() != Some(state)).cloned().collect();
         add(shaped(u, range, state.is_derivative(), axes == 1), &others);
         add(fixed(u, range), partners);
         if axes == 1 && states.len() < MOST_STATES && !state.is_derivative() {
@@ -70,7 +72,9 @@ fn powers(x: Leaf, range: (f64, f64)) -> Vec<Term> {
 }
 
 fn waves(x: Leaf, frequency: f64) -> [Term; 4] {
-    let shifted = |phase: f64| Token::new(slot(0).times(x.into()).plus(slot(1)).call(Function::Sin), &[frequency, phase]);
+    let shifted = |phase: f64| {
+        Token::new(slot(0).times(x.into()).plus(slot(1)).call(Function::Sin), &[frequency, phase])
+    };
     let [sine, cosine] = [Function::Sin, Function::Cos].map(|function| scaled(function, x, frequency));
     [sine, cosine, shifted(FRAC_PI_4).into(), shifted(-FRAC_PI_4).into()]
 }
@@ -86,7 +90,11 @@ fn inverse(u: Leaf, range: (f64, f64), power: i32) -> Option<Term> {
 /// An angle in radians needs no constant. In other units, the functions with one find the same law.
 fn trigonometric(u: Leaf, (low, high): (f64, f64)) -> Vec<Term> {
     let may_be_angle = (0.3..300.0).contains(&(high - low));
-    [Function::Sin, Function::Cos].into_iter().filter(|_| may_be_angle).map(|function| of(function, u)).collect()
+    [Function::Sin, Function::Cos]
+        .into_iter()
+        .filter(|_| may_be_angle)
+        .map(|function| of(function, u))
+        .collect()
 }
 
 /// Functions of a state that have no constant to fit.
@@ -97,7 +105,7 @@ fn fixed(u: Leaf, range @ (low, high): (f64, f64)) -> Vec<Term> {
         terms.extend([of(Function::Log, u), of(Function::Sqrt, u)]);
     }
     if low.abs().min(high.abs()) > 0.1 * (high - low) && low * high < 0.0 {
-        terms.extend([of(Function::Abs, u), of(Function::Sign, u)]);
+        terms.push(of(Function::Abs, u));
     }
     terms
 }
@@ -105,19 +113,31 @@ fn fixed(u: Leaf, range @ (low, high): (f64, f64)) -> Vec<Term> {
 /// Functions of a state whose shape a constant sets.
 fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool, series: bool) -> Vec<Term> {
     let (span, reach) = (high - low, low.abs().max(high.abs()));
-    let mut terms: Vec<Term> = [2.0, 8.0].map(|steepness| scaled(Function::Tanh, u, steepness / reach)).into();
+    let mut terms: Vec<Term> =
+        [2.0, 8.0].map(|steepness| scaled(Function::Tanh, u, steepness / reach)).into();
     if is_rate {
+        terms.push(of(Function::Sign, u));
         return terms;
     }
     // The largest angle that the argument reaches: small turns first, then as far as a rotor goes.
-    let angles = [1.0, 1.7, 2.4].into_iter().chain((0..if series { 24 } else { 6 }).map(|i| 3.2 + 1.1 * f64::from(i)));
-    terms.extend(angles.flat_map(|angle| [Function::Sin, Function::Cos].map(|f| scaled(f, u, angle / reach))));
+    let angles =
+        [1.0, 1.7, 2.4].into_iter().chain((0..if series { 24 } else { 6 }).map(|i| 3.2 + 1.1 * f64::from(i)));
+    terms
+        .extend(angles.flat_map(|angle| [Function::Sin, Function::Cos].map(|f| scaled(f, u, angle / reach))));
     terms.extend([-6.0, -2.0, 2.0, 6.0].map(|rise| scaled(Function::Exp, u, rise / span)));
     let switch = |steepness: f64, middle: f64| {
         let argument = slot(0).times(u.into()).plus(slot(1));
-        Term::from(Token::new(argument.call(Function::Tanh), &[steepness / span, -steepness * (low / span + middle)]))
+        Term::from(Token::new(
+            argument.call(Function::Tanh),
+            &[steepness / span, -steepness * (low / span + middle)],
+        ))
     };
-    terms.extend([0.2, 0.5, 0.8].into_iter().filter(|_| series).flat_map(|middle| [switch(2.0, middle), switch(8.0, middle)]));
+    terms.extend(
+        [0.2, 0.5, 0.8]
+            .into_iter()
+            .filter(|_| series)
+            .flat_map(|middle| [switch(2.0, middle), switch(8.0, middle)]),
+    );
     // Saturation: u/(a + u) with its pole at several distances below the data, and u²/(a + u²).
     let saturating = |power: i32, a: f64| {
         let rising = Term::from(Token::new(u, &[])).pow(power);

@@ -41,10 +41,12 @@ impl Pools<'_> {
     /// The terms that may stand opposite a derivative along the first axis.
     pub fn terms(&self, weak: &mut WeakForm, lead: Jet, reach: Reach) -> Vec<Term> {
         let wide = reach == Reach::Wide;
-        let is_token = |variable: &usize| self.options.measured.iter().all(|measured| measured.input != *variable);
+        let is_token =
+            |variable: &usize| self.options.measured.iter().all(|measured| measured.input != *variable);
         let variables: Vec<Jet> = (0..self.symbols.variables.len()).filter(is_token).map(Jet::of).collect();
         let fields = 0..self.symbols.fields;
-        let rates = (1..lead.orders[0]).flat_map(|order| fields.clone().map(move |field| Jet::along(field, 0, order)));
+        let rates = (1..lead.orders[0])
+            .flat_map(|order| fields.clone().map(move |field| Jet::along(field, 0, order)));
         let states: Vec<Jet> = variables.iter().copied().chain(rates).collect();
         let gradients = self.gradients(wide);
 
@@ -53,7 +55,8 @@ impl Pools<'_> {
             terms = products(&states, if wide { DEGREE + 2 } else { DEGREE });
         } else {
             terms = products(&variables, if wide && variables.len() == 1 { DEGREE + 2 } else { DEGREE });
-            let is_transport = |jet: &Jet| jet.orders.total() <= if self.symbols.axes.len() == 2 { 2 } else { 1 };
+            let is_transport =
+                |jet: &Jet| jet.orders.total() <= if self.symbols.axes.len() == 2 { 2 } else { 1 };
             for &jet in gradients.iter().chain(&states[variables.len()..]) {
                 let degree = match (is_transport(&jet), wide, variables.len()) {
                     (true, true, _) | (true, false, 1) => 2,
@@ -63,10 +66,14 @@ impl Pools<'_> {
                 terms.extend(products(&variables, degree).iter().map(|factor| factor.times(&jet.into())));
             }
             let highest = if wide && self.symbols.axes.len() == 2 { 2 } else { 1 };
-            let low: Vec<Jet> = gradients.iter().copied().filter(|jet| jet.orders.total() <= highest).collect();
+            let low: Vec<Jet> =
+                gradients.iter().copied().filter(|jet| jet.orders.total() <= highest).collect();
             terms.extend(products(&low, 2));
-            let mixed = gradients.iter().filter(|jet| wide && jet.variable == lead.variable && jet.orders.total() <= 2);
-            let mixed = mixed.flat_map(|jet| (1..=lead.orders[0]).map(|n| Jet { orders: jet.orders.with(0, n), ..*jet }));
+            let mixed = gradients
+                .iter()
+                .filter(|jet| wide && jet.variable == lead.variable && jet.orders.total() <= 2);
+            let mixed = mixed
+                .flat_map(|jet| (1..=lead.orders[0]).map(|n| Jet { orders: jet.orders.with(0, n), ..*jet }));
             terms.extend(mixed.map(Term::from));
         }
 
@@ -85,14 +92,17 @@ impl Pools<'_> {
     /// The fields' derivatives along the other axes.
     fn gradients(&self, wide: bool) -> Vec<Jet> {
         let axes = 1..self.symbols.axes.len();
-        let highest = |axis: usize| if wide || axes.len() == 1 { self.orders[axis] } else { self.orders[axis].min(2) };
+        let highest =
+            |axis: usize| if wide || axes.len() == 1 { self.orders[axis] } else { self.orders[axis].min(2) };
         let mut orders: Vec<Orders> =
             axes.clone().flat_map(|axis| (1..=highest(axis)).map(move |n| Orders::along(axis, n))).collect();
         for (a, b) in axes.clone().flat_map(|a| (1..a).map(move |b| (a, b))).filter(|_| wide) {
             let both = 1..=highest(a).min(highest(b)).min(2);
             orders.extend(both.map(|n| Orders::along(a, n).with(b, n)));
         }
-        (0..self.symbols.fields).flat_map(|variable| orders.iter().map(move |&orders| Jet { variable, orders })).collect()
+        (0..self.symbols.fields)
+            .flat_map(|variable| orders.iter().map(move |&orders| Jet { variable, orders }))
+            .collect()
     }
 
     fn allows(&self, term: &Term, lead: Jet) -> bool {
@@ -126,7 +136,8 @@ fn products(factors: &[Jet], degree: usize) -> Vec<Term> {
 fn starts(member: &Member) -> Vec<Term> {
     let count = if member.ranges.len() > 2 { 2 } else { STARTS * (3 - member.ranges.len()) };
     let grid = member.ranges.iter().take(6).fold(vec![Vec::new()], |grid: Vec<Vec<f64>>, range| {
-        let value = |i: usize| range.start() + (i as f64 + 0.5) / count as f64 * (range.end() - range.start());
+        let value =
+            |i: usize| range.start() + (i as f64 + 0.5) / count as f64 * (range.end() - range.start());
         grid.iter().flat_map(|head| (0..count).map(move |i| [&head[..], &[value(i)]].concat())).collect()
     });
     grid.iter().map(|constants| member.term.with_constants(constants)).collect()

@@ -12,7 +12,9 @@ const POINTS: usize = 1024;
 
 /// The angular frequencies of the highest peaks of a derivative along an axis, in the longest run.
 pub fn peaks(outlines: &[&Samples], jet: Jet, axis: usize) -> Vec<f64> {
-    let Some(run) = outlines.iter().max_by_key(|outline| outline.grid().coordinates(axis).len()) else { return Vec::new() };
+    let Some(run) = outlines.iter().max_by_key(|outline| outline.grid().coordinates(axis).len()) else {
+        return Vec::new();
+    };
     let Some(values) = run.get(jet) else { return Vec::new() };
     let all = run.grid().coordinates(axis);
     let points = &all[..all.len().min(POINTS)];
@@ -34,8 +36,11 @@ pub fn peaks(outlines: &[&Samples], jet: Jet, axis: usize) -> Vec<f64> {
         }
         power.iter_mut().zip(sums).for_each(|(power, (re, im))| *power += re * re + im * im);
     }
-    let mut peaks: Vec<usize> = (4..power.len() - 1).filter(|&k| power[k] > power[k - 1].max(power[k + 1])).collect();
+    let mut peaks: Vec<usize> =
+        (4..power.len() - 1).filter(|&k| power[k] > power[k - 1].max(power[k + 1])).collect();
     peaks.sort_by(|&a, &b| power[b].total_cmp(&power[a]));
-    let summit = |k: usize| k as f64 + (power[k + 1] - power[k - 1]) / (2.0 * (2.0 * power[k] - power[k - 1] - power[k + 1]));
+    let summit = |k: usize| {
+        k as f64 + (power[k + 1] - power[k - 1]) / (2.0 * (2.0 * power[k] - power[k - 1] - power[k + 1]))
+    };
     peaks.into_iter().take(PEAKS).map(|k| step * summit(k)).collect()
 }

@@ -69,13 +69,17 @@ impl TestAxis {
     /// For two orders, the map from a variance on each block to the covariance of each pair's integrals.
     pub fn covariance(&self, left: u8, right: u8) -> &AxisOperator {
         self.cached(left, right)[0].get_or_init(|| {
-            let block_of: Vec<usize> = self.blocks.iter().enumerate().flat_map(|(b, r)| r.clone().map(move |_| b)).collect();
+            let block_of: Vec<usize> =
+                self.blocks.iter().enumerate().flat_map(|(b, r)| r.clone().map(move |_| b)).collect();
             let rows = self.pairs.iter().map(|&(k, l)| {
-                let ((i, a), (j, b)) = (self.integrals[usize::from(left)].row(k), self.integrals[usize::from(right)].row(l));
+                let ((i, a), (j, b)) =
+                    (self.integrals[usize::from(left)].row(k), self.integrals[usize::from(right)].row(l));
                 let shared = i.max(j)..(i + a.len()).min(j + b.len());
                 let first = block_of[shared.start];
                 let mut sums = vec![0.0; block_of[shared.end - 1] + 1 - first];
-                for ((block, a), b) in block_of[shared.clone()].iter().zip(&a[shared.start - i..]).zip(&b[shared.start - j..]) {
+                for ((block, a), b) in
+                    block_of[shared.clone()].iter().zip(&a[shared.start - i..]).zip(&b[shared.start - j..])
+                {
                     sums[block - first] += a * b;
                 }
                 (first, sums)
@@ -111,7 +115,8 @@ fn integrals(points: &[f64], even: bool, cover: Cover) -> Vec<AxisOperator> {
             let sign = if order % 2 == 0 { 1.0 } else { -1.0 };
             let values = step.nodes.map(|node| basis.at(node, order));
             for r in 0..=basis.degree() {
-                let Some(row) = (values[0].0 + r).checked_sub(cover.order).and_then(|k| rows.get_mut(k)) else {
+                let Some(row) = (values[0].0 + r).checked_sub(cover.order).and_then(|k| rows.get_mut(k))
+                else {
                     continue;
                 };
                 let entries = widened(row, step.first..step.first + step.weights.len());
@@ -146,7 +151,8 @@ mod tests {
     #[test]
     fn integrates_by_parts_on_even_and_uneven_steps() {
         for wobble in [0.0, 0.45] {
-            let points: Vec<f64> = (0..150).map(f64::from).map(|i| 0.04 * (i + wobble * (i * i).sin())).collect();
+            let points: Vec<f64> =
+                (0..150).map(f64::from).map(|i| 0.04 * (i + wobble * (i * i).sin())).collect();
             let axis = TestAxis::new(&points, wobble == 0.0, Cover { functions: 9, order: 4, blocks: 30 });
             let wave = |order: usize| {
                 let shift = order as f64 * std::f64::consts::FRAC_PI_2;

@@ -29,15 +29,24 @@ pub fn choose(run: &Observed, orders: Orders, share: f64) -> Vec<Cover> {
     });
     let budget = share * if series { SERIES_BUDGET } else { tune("BUDGET", FIELD_BUDGET) };
     // High derivatives show only at short wavelengths, so their axes keep more of their functions.
-    let give: Vec<f64> = (0..shape.len()).map(|axis| f64::from(orders[axis].max(1)).powf(-tune("GIVE", 1.0))).collect();
+    let give: Vec<f64> =
+        (0..shape.len()).map(|axis| f64::from(orders[axis].max(1)).powf(-tune("GIVE", 1.0))).collect();
     let functions = within(wanted.collect(), budget, &vec![3.0; shape.len()], &give);
     let mut covers: Vec<Cover> = (functions.iter().enumerate())
-        .map(|(axis, &functions)| Cover { functions: functions.round() as usize, order: orders[axis].into(), blocks: 0 })
+        .map(|(axis, &functions)| Cover {
+            functions: functions.round() as usize,
+            order: orders[axis].into(),
+            blocks: 0,
+        })
         .collect();
-    let fewest: Vec<f64> = covers.iter().map(|cover| if series { 8.0 } else { 2.0 } * cover.pieces() as f64).collect();
-    let wanted = fewest.iter().zip(&resolution).map(|(fewest, &needed)| (1.5 * fewest).max(2.0 * needed as f64));
+    let fewest: Vec<f64> =
+        covers.iter().map(|cover| if series { 8.0 } else { 2.0 } * cover.pieces() as f64).collect();
+    let wanted =
+        fewest.iter().zip(&resolution).map(|(fewest, &needed)| (1.5 * fewest).max(2.0 * needed as f64));
     let wanted = wanted.zip(&shape).map(|(wanted, &n)| wanted.min(n as f64));
-    for (cover, blocks) in covers.iter_mut().zip(within(wanted.collect(), BLOCK_BUDGET, &fewest, &vec![1.0; shape.len()])) {
+    for (cover, blocks) in
+        covers.iter_mut().zip(within(wanted.collect(), BLOCK_BUDGET, &fewest, &vec![1.0; shape.len()]))
+    {
         cover.blocks = blocks.round() as usize;
     }
     covers
@@ -47,7 +56,8 @@ pub fn choose(run: &Observed, orders: Orders, share: f64) -> Vec<Cover> {
 /// in proportion to its `give`, on a logarithmic scale.
 fn within(mut counts: Vec<f64>, budget: f64, least: &[f64], give: &[f64]) -> Vec<f64> {
     for _ in 0..=counts.len() {
-        let free: f64 = (0..counts.len()).filter(|&axis| counts[axis] > least[axis]).map(|axis| give[axis]).sum();
+        let free: f64 =
+            (0..counts.len()).filter(|&axis| counts[axis] > least[axis]).map(|axis| give[axis]).sum();
         let factor = (budget / counts.iter().product::<f64>()).min(1.0);
         for ((count, &least), give) in counts.iter_mut().zip(least).zip(give) {
             *count = (*count * factor.powf(give / free.max(*give))).max(least);

@@ -14,8 +14,8 @@ use epde_core::{Expr, Factor, Jet, Leaf, Projection, Samples, Term, Token};
 use epde_diff::{Differentiator, Orders};
 use epde_linalg::Banded;
 
-use crate::{InferError, Measured, Options};
 use crate::observed::Observed;
+use crate::{InferError, Measured, Options};
 use exact::Exact;
 use response::{Piece, Slopes, linearised};
 use run::WeakRun;
@@ -45,14 +45,23 @@ impl<'a> WeakForm<'a> {
     }
 
     fn exact(&self, term: &Term) -> Option<Exact> {
-        let replace = |factor: &Factor| Factor { token: Token::new(self.as_measured(&factor.token.expr), &[]), power: factor.power };
+        let replace = |factor: &Factor| Factor {
+            token: Token::new(self.as_measured(&factor.token.expr), &[]),
+            power: factor.power,
+        };
         self.back_end.is_none().then(|| Exact::of(&Term::new(term.factors().iter().map(replace)))).flatten()
     }
 
     /// The expression with measured derivatives in place of computed ones.
     fn as_measured(&self, expr: &Expr) -> Expr {
         expr.evaluate(&|leaf| match leaf {
-            Leaf::Jet(jet) => self.measured.iter().filter_map(|measured| measured.replace(jet)).min_by_key(|jet| jet.orders.total()).unwrap_or(jet).into(),
+            Leaf::Jet(jet) => self
+                .measured
+                .iter()
+                .filter_map(|measured| measured.replace(jet))
+                .min_by_key(|jet| jet.orders.total())
+                .unwrap_or(jet)
+                .into(),
             other => other.into(),
         })
     }
@@ -65,7 +74,9 @@ impl<'a> WeakForm<'a> {
     /// Computes the derivatives that the columns of these terms read.
     pub fn prepare<'t>(&mut self, terms: impl Iterator<Item = &'t Term>) -> Result<(), InferError> {
         let general = terms.filter(|term| self.exact(term).is_none());
-        let parts = general.map(|term| self.as_measured(&term.expr())).flat_map(|expr| self.corrections(&expr).into_values().chain([expr]));
+        let parts = general
+            .map(|term| self.as_measured(&term.expr()))
+            .flat_map(|expr| self.corrections(&expr).into_values().chain([expr]));
         let mut jets: Vec<Jet> = parts.flat_map(|part| part.jets()).collect();
         jets.sort_unstable();
         jets.dedup();

@@ -33,7 +33,8 @@ impl<'a> Powers<'a> {
         let (noise, shape) = (&field.noise, field.fit.shape());
         let mean_square = field.fit.fold(0.0, |sum, u| sum + u * u) / field.fit.len() as f64;
         let widest = if shape.len() == 2 { 2 } else { 1 };
-        let reaches: Vec<usize> = shape.iter().zip(&field.resolution).map(|(n, size)| (n / (2 * size)).min(widest)).collect();
+        let reaches: Vec<usize> =
+            shape.iter().zip(&field.resolution).map(|(n, size)| (n / (2 * size)).min(widest)).collect();
         let weight = reaches.iter().map(|reach| 1.0 / (2 * reach + 1) as f64).product();
         let tangent = 1.0 / (1.0 + crate::tune("BLEND", EVEN_BLEND) * mean_square / noise.additive);
         let blends = tangent > LEAST_BLEND && noise.inflation() == 1.0 && weight * TANGENT_VARIANCE < 0.5;
@@ -42,12 +43,19 @@ impl<'a> Powers<'a> {
             let operators: Vec<_> = shape.iter().zip(&reaches).map(windows).collect();
             along_axes(field.filled().view(), operators.iter().enumerate())
         });
-        Self { field, averages, tangent: if blends { tangent } else { 0.0 }, weight, strength: noise.mean / mean_square }
+        Self {
+            field,
+            averages,
+            tangent: if blends { tangent } else { 0.0 },
+            weight,
+            strength: noise.mean / mean_square,
+        }
     }
 
     /// Multiplies `product` by the estimate of a power. The fit stands in for missing samples.
     pub fn scale(&self, power: usize, product: &mut ArrayD<f64>) {
-        let (noise, all) = (&self.field.noise, Zip::from(product).and(&self.field.samples).and(&self.field.fit));
+        let (noise, all) =
+            (&self.field.noise, Zip::from(product).and(&self.field.samples).and(&self.field.fit));
         let unbiased = Polynomial::unbiased_power(power, noise);
         let or_fit = |estimate: f64, u: f64| if estimate.is_nan() { u.powi(power as i32) } else { estimate };
         match &self.averages {
@@ -55,9 +63,14 @@ impl<'a> Powers<'a> {
             None => all.for_each(|product, &y, &u| *product *= or_fit(unbiased.at(y), u)),
             Some(averages) => {
                 // The average holds noise too, so it takes the unbiased power for that smaller noise.
-                let lesser = Noise { additive: self.weight * noise.additive, proportional: self.weight * noise.proportional, ..noise.clone() };
+                let lesser = Noise {
+                    additive: self.weight * noise.additive,
+                    proportional: self.weight * noise.proportional,
+                    ..noise.clone()
+                };
                 let smooth = Polynomial::unbiased_power(power, &lesser);
-                let slope = smooth.expected_derivative(1, &Noise { additive: 0.0, proportional: 0.0, ..lesser });
+                let slope =
+                    smooth.expected_derivative(1, &Noise { additive: 0.0, proportional: 0.0, ..lesser });
                 all.and(averages).for_each(|product, &y, &u, &mean| {
                     let tangent = smooth.at(mean) + slope.at(mean) * (y - mean);
                     *product *= or_fit(self.tangent * tangent + (1.0 - self.tangent) * unbiased.at(y), u);

@@ -24,8 +24,14 @@ pub struct Piece {
 }
 
 /// Each pair of pieces on one channel: their gains, and their orders with the lesser first.
-pub fn correlated<'a>(left: &'a [Piece], right: &'a [Piece]) -> impl Iterator<Item = (&'a ArrayD<f64>, &'a ArrayD<f64>, (Orders, Orders))> {
-    let pairs = left.iter().flat_map(move |a| right.iter().map(move |b| (a, b))).filter(|(a, b)| a.channel == b.channel);
+pub fn correlated<'a>(
+    left: &'a [Piece],
+    right: &'a [Piece],
+) -> impl Iterator<Item = (&'a ArrayD<f64>, &'a ArrayD<f64>, (Orders, Orders))> {
+    let pairs = left
+        .iter()
+        .flat_map(move |a| right.iter().map(move |b| (a, b)))
+        .filter(|(a, b)| a.channel == b.channel);
     pairs.map(|(a, b)| (&a.gain, &b.gain, (a.orders.min(b.orders), a.orders.max(b.orders))))
 }
 
@@ -49,10 +55,13 @@ impl Blocks {
         let strong = |variable: usize| powers[variable].strength > STRONG_NOISE;
         let mut channels = vec![Vec::new()];
         for &(variable, power) in &exact.powers {
-            let with = |channel: Vec<usize>| (0..=power).map(move |n| [&channel[..], &vec![variable; n]].concat());
+            let with =
+                |channel: Vec<usize>| (0..=power).map(move |n| [&channel[..], &vec![variable; n]].concat());
             channels = channels.into_iter().flat_map(with).collect();
         }
-        channels.retain(|c| c.len() == 1 || ((2..=HIGHEST_CHANNEL).contains(&c.len()) && c.iter().all(|&v| strong(v))));
+        channels.retain(|c| {
+            c.len() == 1 || ((2..=HIGHEST_CHANNEL).contains(&c.len()) && c.iter().all(|&v| strong(v)))
+        });
         let piece = |channel: Vec<usize>| {
             let mut gain = &self.widening[channel[0]] * exact.scale;
             for &(variable, power) in &exact.powers {
@@ -71,9 +80,11 @@ impl Blocks {
             run.supply(&mut self.samples, &slope.jets());
             let noise = &run.variables[variable].noise;
             let mut gain = self.samples.values(&slope).into_owned();
-            Zip::from(&mut gain).and(self.field(variable)).and(&self.widening[variable]).for_each(|gain, &u, w| {
-                *gain *= w * noise.variance(u).sqrt();
-            });
+            Zip::from(&mut gain).and(self.field(variable)).and(&self.widening[variable]).for_each(
+                |gain, &u, w| {
+                    *gain *= w * noise.variance(u).sqrt();
+                },
+            );
             Piece { channel: vec![variable], orders, gain }
         };
         linearised(expr).into_iter().map(piece).collect()

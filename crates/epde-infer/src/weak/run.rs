@@ -11,8 +11,8 @@ use ndarray::{ArrayD, ArrayViewD, Zip};
 use super::axis::TestAxis;
 use super::exact::Exact;
 use super::powers::Powers;
-use super::separable::{along_axes, averaging};
 use super::response::{Blocks, Piece, Slopes, correlated};
+use super::separable::{along_axes, averaging};
 use crate::InferError;
 use crate::observed::Observed;
 
@@ -44,12 +44,14 @@ impl<'a> WeakRun<'a> {
         // The band of the covariance is narrowest when the axis that it spans least of varies slowest.
         let mut order: Vec<usize> = (0..axes.len()).collect();
         order.sort_by(|&a, &b| (axes[b].reach() * axes[a].len()).cmp(&(axes[a].reach() * axes[b].len())));
-        let stride = |axis: usize| order.iter().take_while(|&&a| a != axis).map(|&a| axes[a].len()).product::<usize>();
+        let stride =
+            |axis: usize| order.iter().take_while(|&&a| a != axis).map(|&a| axes[a].len()).product::<usize>();
         let (mut rows, mut pairs) = (vec![0], vec![(0, 0)]);
         for (position, axis) in axes.iter().enumerate() {
             let stride = stride(position);
             rows = rows.iter().flat_map(|row| (0..axis.len()).map(move |k| row + k * stride)).collect();
-            let shifts: Vec<(u32, u32)> = axis.pairs.iter().map(|(k, l)| ((k * stride) as u32, (l * stride) as u32)).collect();
+            let shifts: Vec<(u32, u32)> =
+                axis.pairs.iter().map(|(k, l)| ((k * stride) as u32, (l * stride) as u32)).collect();
             pairs = pairs.iter().flat_map(|(i, j)| shifts.iter().map(move |(k, l)| (i + k, j + l))).collect();
         }
         let blocks = blocks(observed, &axes)?;
@@ -87,7 +89,9 @@ impl<'a> WeakRun<'a> {
     pub fn general(&self, expr: &Expr, corrections: &Slopes) -> Vec<f64> {
         let mut parts = BTreeMap::from([(Orders::NONE, self.smooth.values(expr))]);
         for (&(variable, orders), slope) in corrections {
-            let change = slope.evaluate(&|leaf| self.smooth.leaf(leaf)).times(self.observed.residuals[variable].view().into());
+            let change = slope
+                .evaluate(&|leaf| self.smooth.leaf(leaf))
+                .times(self.observed.residuals[variable].view().into());
             let part = match parts.remove(&orders) {
                 Some(part) => part.plus(change),
                 None => change,
@@ -95,12 +99,17 @@ impl<'a> WeakRun<'a> {
             parts.insert(orders, part);
         }
         let mut column = vec![0.0; self.len()];
-        parts.iter().for_each(|(&orders, values)| axpy(1.0, &self.integrate(values.view(), orders), &mut column));
+        parts
+            .iter()
+            .for_each(|(&orders, values)| axpy(1.0, &self.integrate(values.view(), orders), &mut column));
         column
     }
 
     fn integrate(&self, values: ArrayViewD<f64>, orders: Orders) -> Vec<f64> {
-        let integrals = along_axes(values, self.axes.iter().enumerate().map(|(a, axis)| (a, &axis.integrals[usize::from(orders[a])])));
+        let integrals = along_axes(
+            values,
+            self.axes.iter().enumerate().map(|(a, axis)| (a, &axis.integrals[usize::from(orders[a])])),
+        );
         let mut column = vec![0.0; self.len()];
         self.rows.iter().zip(&integrals).for_each(|(&row, &value)| column[row] = value);
         column
@@ -115,7 +124,10 @@ impl<'a> WeakRun<'a> {
 
     /// The weight that a variance on each block has in the sum of `entries` times the covariance.
     pub fn on_blocks(&self, entries: &ArrayD<f64>, (a, b): (Orders, Orders)) -> ArrayD<f64> {
-        along_axes(entries.view(), self.axes.iter().enumerate().map(|(i, axis)| (i, axis.covariance_transposed(a[i], b[i]))))
+        along_axes(
+            entries.view(),
+            self.axes.iter().enumerate().map(|(i, axis)| (i, axis.covariance_transposed(a[i], b[i]))),
+        )
     }
 
     /// Adds the covariance of two columns and its transpose to the rows from `offset` on.
@@ -133,10 +145,17 @@ impl<'a> WeakRun<'a> {
             let contracted = along_axes(variance.view(), others);
             partial.entry((a[0], b[0])).and_modify(|total| *total += &contracted).or_insert(contracted);
         }
-        let finished = partial.into_iter().map(|((a, b), variance)| operator(0, a, b).apply(variance.view(), 0));
+        let finished =
+            partial.into_iter().map(|((a, b), variance)| operator(0, a, b).apply(variance.view(), 0));
         let Some(total) = finished.reduce(|total, next| total + next) else { return };
-        for (&(i, j), &value) in self.pairs.iter().zip(total.as_slice().expect("operators give standard layout")) {
-            sum.add(offset + i.max(j) as usize, offset + i.min(j) as usize, if i == j { 2.0 * value } else { value });
+        for (&(i, j), &value) in
+            self.pairs.iter().zip(total.as_slice().expect("operators give standard layout"))
+        {
+            sum.add(
+                offset + i.max(j) as usize,
+                offset + i.min(j) as usize,
+                if i == j { 2.0 * value } else { value },
+            );
         }
     }
 }
@@ -150,15 +169,18 @@ fn blocks(observed: &Observed, axes: &[TestAxis]) -> Result<Blocks, InferError> 
     let mut samples = Samples::new(Grid::new(middles.collect())?);
     observed.supply(&mut samples, &(0..observed.variables.len()).map(Jet::of).collect::<Vec<_>>());
     // A missing sample takes the spline's value, whose noise is that of the samples within its reach.
-    let averages = axes.iter().zip(grid.shape()).zip(observed.resolution()).map(|((axis, n), resolution)| {
-        averaging(n, axis.blocks.iter().cloned(), n / (2 * resolution))
-    });
+    let averages = axes
+        .iter()
+        .zip(grid.shape())
+        .zip(observed.resolution())
+        .map(|((axis, n), resolution)| averaging(n, axis.blocks.iter().cloned(), n / (2 * resolution)));
     let averages: Vec<AxisOperator> = averages.collect();
     let widening = observed.variables.iter().map(|field| {
         let present = field.samples.mapv(|y| f64::from(u8::from(!y.is_nan())));
         let inflation = field.noise.inflation();
         let widening = |density: f64| ((SPARSE / density).max(1.0).powi(12) / density).min(MOST_WIDENING);
-        along_axes(present.view(), averages.iter().enumerate()).mapv_into(|density| (inflation * widening(density)).sqrt())
+        along_axes(present.view(), averages.iter().enumerate())
+            .mapv_into(|density| (inflation * widening(density)).sqrt())
     });
     Ok(Blocks { samples, widening: widening.collect() })
 }

@@ -26,7 +26,11 @@ impl<'a> Traces<'a> {
         let mut offset = 0;
         let of_run = |run: &'a WeakRun<'a>| {
             offset += run.len();
-            RunTraces { run, entries: run.pair_entries(matrix, offset - run.len()), on_blocks: BTreeMap::new() }
+            RunTraces {
+                run,
+                entries: run.pair_entries(matrix, offset - run.len()),
+                on_blocks: BTreeMap::new(),
+            }
         };
         Self { runs: runs.iter().map(of_run).collect() }
     }
@@ -35,7 +39,10 @@ impl<'a> Traces<'a> {
         let (mut sum, mut weighted) = (0.0, Vec::new());
         for ((traces, left), right) in self.runs.iter_mut().zip(&left.0).zip(&right.0) {
             for (a, b, orders) in super::response::correlated(left, right) {
-                let weights = traces.on_blocks.entry(orders).or_insert_with(|| traces.run.on_blocks(&traces.entries, orders));
+                let weights = traces
+                    .on_blocks
+                    .entry(orders)
+                    .or_insert_with(|| traces.run.on_blocks(&traces.entries, orders));
                 weighted.clear();
                 weighted.extend(flat(a).iter().zip(flat(b)).map(|(a, b)| a * b));
                 sum += dot(&weighted, flat(weights));

@@ -1,0 +1,8 @@
+//! Tests of the default method on problems whose equations are known.
+
+mod invariance;
+mod knowledge;
+mod messy;
+mod recovery;
+mod support;
+mod uncertainty;
