@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, Parser, Subcommand, ValueHint};
 use epde::Axis;
-use epde::config::{FitnessName, Preprocessor, Preset};
+use epde::config::{FitnessName, OptimizerName, Preprocessor, Preset};
 
 use crate::example::Example;
+use crate::simulate::{self, SimulateArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,6 +16,8 @@ Examples:
   epde inspect measurements.csv
   epde discover measurements.csv --out results
   epde fit \"u_tt = a*sin(u) + b*u_t\" pendulum.csv
+  epde sindy measurements.csv --optimizer ssr
+  epde simulate results/result.json --until 40 --out forecast.csv
 
 Exit status: 0 with a model, 1 with the verdict `none`, 2 for an error.";
 
@@ -26,6 +29,14 @@ Examples:
   epde discover burgers.mat --preset paper --seed 3 --json
   epde discover experiment.toml
   epde discover results/result.json        (repeats that run)";
+
+const SINDY_EXAMPLES: &str = "\
+Examples:
+  epde sindy series.csv --optimizer ssr --bags 100      (sweeps the sparsity, and selects)
+  epde sindy series.csv --degree 2 --threshold 0.1 --preprocessor finite-difference
+  epde sindy pendulum.csv --order 2 --degree 1 --fourier 1
+  epde sindy field.npz --optimizer evidence-greedy --sigma 0.01 --max-order x=3
+  epde sindy experiment.toml                            (every parameter is under [sindy])";
 
 const FIT_EXAMPLES: &str = "\
 Examples:
@@ -55,6 +66,16 @@ pub enum Command {
         #[command(flatten)]
         search: SearchArgs,
     },
+    /// Find the equations by sparse regression on a fixed library
+    #[command(after_help = SINDY_EXAMPLES)]
+    Sindy {
+        #[command(flatten)]
+        data: DataArgs,
+        #[command(flatten)]
+        sindy: SindyArgs,
+        #[command(flatten)]
+        search: SearchArgs,
+    },
     /// Fit and judge an equation that you propose
     #[command(after_help = FIT_EXAMPLES)]
     Fit {
@@ -71,6 +92,9 @@ pub enum Command {
         #[command(flatten)]
         search: SearchArgs,
     },
+    /// Solve a model, forecast, and compare with data
+    #[command(after_help = simulate::EXAMPLES)]
+    Simulate(SimulateArgs),
     /// Show how the files were understood: axes, fields, gaps, estimated noise
     Inspect {
         #[command(flatten)]
@@ -147,7 +171,7 @@ pub struct SearchArgs {
     /// How candidates are scored; `discrepancy` selects the evolutionary search
     #[arg(long, value_name = "NAME", value_parser = named(FitnessName::ALL, |fitness| fitness.name()))]
     pub fitness: Option<FitnessName>,
-    /// Seeds the evolutionary search and any added noise [default: 0]
+    /// Seeds the evolutionary search, bagging and any added noise [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// The number of threads, which does not change the result [default: one for each core]
@@ -167,8 +191,41 @@ pub struct SearchArgs {
     pub overwrite: bool,
 }
 
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Regression")]
+pub struct SindyArgs {
+    /// The optimizer [default: stlsq]
+    #[arg(long, value_name = "NAME", value_parser = named(OptimizerName::ALL, |optimizer| optimizer.name()))]
+    pub optimizer: Option<OptimizerName>,
+    /// The highest degree of the library's polynomials [default: 3]
+    #[arg(long, value_name = "N")]
+    pub degree: Option<u8>,
+    /// Add sin(k*u) and cos(k*u) for k from 1 to N
+    #[arg(long, value_name = "N")]
+    pub fourier: Option<u8>,
+    /// The order in time of the left-hand sides [default: 1, and in a sweep 2 if that fails]
+    #[arg(long, value_name = "N")]
+    pub order: Option<u8>,
+    /// For stlsq and sr3: drop smaller coefficients
+    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
+    pub threshold: Option<f64>,
+    /// The ridge penalty, or for evidence-greedy the precision of the prior
+    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
+    pub alpha: Option<f64>,
+    /// For evidence-greedy: the standard deviation of the measurement noise [default: estimated]
+    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
+    pub sigma: Option<f64>,
+    /// Select among all levels of sparsity, or take the optimizer's own answer [default: true unless a
+    /// threshold or the like is given]
+    #[arg(long, value_name = "BOOL")]
+    pub sweep: Option<bool>,
+    /// Fit this many resamplings, for each term's inclusion probability
+    #[arg(long, value_name = "N")]
+    pub bags: Option<usize>,
+}
+
 /// A parser for one of these values, by its name.
-fn named<T, const N: usize>(values: [T; N], name: fn(&T) -> &str) -> impl TypedValueParser<Value = T>
+pub fn named<T, const N: usize>(values: [T; N], name: fn(&T) -> &str) -> impl TypedValueParser<Value = T>
 where
     T: Copy + Send + Sync + 'static,
 {

@@ -5,26 +5,37 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::CommandFactory;
+use epde::config::{FitnessName, Sindy};
 use epde::output::{OutputDir, write_atomically};
 use epde::{Discovery, Experiment, Verdict};
 
 use crate::args::{Cli, Command, DataArgs};
 use crate::progress::Progress;
-use crate::{NO_MODEL, emit, print, tell};
+use crate::{NO_MODEL, emit, print, simulate, tell};
 
 pub fn run(cli: Cli) -> Result<ExitCode> {
     let show_progress = cli.verbose == 0;
     match cli.command {
         Command::Discover { data, search } => {
             let experiment = Experiment { fit: Default::default(), ..data.into_experiment()? };
-            return discover(search.over(experiment), show_progress);
+            return discover(search.over(experiment), None, show_progress);
         }
         Command::Fit { equation, data, rival, start, search } => {
             let mut experiment = proposal(equation, data)?;
             experiment.fit.candidates.extend(rival);
             experiment.fit.start.extend(start);
-            return discover(search.over(experiment), show_progress);
+            return discover(search.over(experiment), None, show_progress);
         }
+        Command::Sindy { data, sindy, search } => {
+            if search.fitness.is_some_and(|fitness| fitness != FitnessName::Whitened) {
+                bail!("`epde sindy` judges its models by the `whitened` fitness alone; leave --fitness out");
+            }
+            let mut experiment = Experiment { fit: Default::default(), ..data.into_experiment()? };
+            sindy.over(&mut experiment.sindy);
+            let settings = experiment.sindy.clone();
+            return discover(search.over(experiment), Some(settings), show_progress);
+        }
+        Command::Simulate(args) => return simulate::run(args),
         Command::Inspect { data, json } => {
             let summary = epde::inspect(&data.into_experiment()?.load()?)?;
             emit(if json { serde_json::to_string_pretty(&summary)? + "\n" } else { print::data(&summary) })?;
@@ -44,7 +55,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn discover(experiment: Experiment, show_progress: bool) -> Result<ExitCode> {
+fn discover(experiment: Experiment, sindy: Option<Sindy>, show_progress: bool) -> Result<ExitCode> {
     let output = experiment.output.clone();
     let loaded = experiment.load()?;
     for note in &loaded.notes {
@@ -52,7 +63,8 @@ fn discover(experiment: Experiment, show_progress: bool) -> Result<ExitCode> {
     }
     let folder = output.dir.map(|dir| OutputDir::open(dir, output.overwrite)).transpose()?;
     let progress = Progress::start(show_progress)?;
-    let outcome = Discovery::of_experiment(experiment, &loaded).observer(&progress).run();
+    let discovery = Discovery::of_experiment(experiment, &loaded).observer(&progress);
+    let outcome = sindy.into_iter().fold(discovery, Discovery::sindy).run();
     drop(progress);
     let outcome = outcome?;
 

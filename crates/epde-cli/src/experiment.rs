@@ -2,9 +2,10 @@
 
 use anyhow::{Result, bail};
 use epde::Experiment;
+use epde::config::Sindy;
 use epde::data::files::split_list;
 
-use crate::args::{DataArgs, SearchArgs};
+use crate::args::{DataArgs, SearchArgs, SindyArgs};
 
 impl DataArgs {
     /// The experiment that the arguments name, or the default one, with their data.
@@ -28,10 +29,30 @@ impl DataArgs {
         }
         let lists =
             [(self.axes, &mut data.axes), (self.fields, &mut data.fields), (self.inputs, &mut data.inputs)];
-        for (flags, key) in lists.into_iter().filter(|(flags, _)| !flags.is_empty()) {
-            *key = flags.iter().flat_map(|flag| split_list(flag)).collect();
-        }
+        lists.into_iter().for_each(|(flags, key)| replace_list(key, &flags));
         Ok(experiment)
+    }
+}
+
+/// Puts the items of a repeatable flag, if it was given, in place of a key's.
+pub fn replace_list(key: &mut Vec<String>, flags: &[String]) {
+    if !flags.is_empty() {
+        *key = flags.iter().flat_map(|flag| split_list(flag)).collect();
+    }
+}
+
+impl SindyArgs {
+    /// Puts each flag that was given in place of its key.
+    pub fn over(self, sindy: &mut Sindy) {
+        sindy.optimizer = self.optimizer.unwrap_or(sindy.optimizer);
+        sindy.degree = self.degree.or(sindy.degree);
+        sindy.fourier = self.fourier.unwrap_or(sindy.fourier);
+        sindy.order = self.order.or(sindy.order);
+        sindy.threshold = self.threshold.or(sindy.threshold);
+        sindy.alpha = self.alpha.or(sindy.alpha);
+        sindy.sigma = self.sigma.or(sindy.sigma);
+        sindy.sweep = self.sweep.or(sindy.sweep);
+        sindy.bags = self.bags.or(sindy.bags);
     }
 }
 

@@ -6,6 +6,7 @@ mod example;
 mod experiment;
 mod print;
 mod progress;
+mod simulate;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -2,7 +2,8 @@
 
 use epde::Outcome;
 use epde::data::Role;
-use epde::outcome::{DataSummary, Model, significant};
+use epde::forecast::SimulationSummary;
+use epde::outcome::{DataSummary, Model, SindySummary, significant};
 
 /// The most rows in a table of models; JSON holds them all.
 const MOST_MODELS: usize = 20;
@@ -22,6 +23,7 @@ pub fn outcome(outcome: &Outcome) -> String {
         parts.push(format!("Rivals that the data cannot rule out:\n{}", models(outcome, &outcome.rivals)));
     }
     parts.push(format!("{}\n{}", outcome.search, variables(&outcome.data)));
+    parts.extend(outcome.sindy.iter().map(regression));
     if let Some(model) = &outcome.model {
         parts.push(format!("Recommended model:\n\n{}", recommendation(model)));
     }
@@ -31,6 +33,35 @@ pub fn outcome(outcome: &Outcome) -> String {
         parts.push(format!("What to try next:\n{advice}"));
     }
     parts.join("\n")
+}
+
+fn regression(sindy: &SindySummary) -> String {
+    let mut text = format!("{sindy}\n");
+    for library in sindy.libraries.iter().filter(|library| library.inclusion.is_some()) {
+        let mut rows = vec![row([&format!("term of {}", library.lhs), "inclusion probability"])];
+        let terms = library.included();
+        rows.extend(terms.iter().take(MOST_MODELS).map(|(term, share)| row([term, &significant(*share, 2)])));
+        text += &format!("\n{}{}", table(&rows), more(terms.len().saturating_sub(MOST_MODELS)));
+    }
+    text
+}
+
+/// What was solved, and how it compares with the data.
+pub fn simulation(summary: &SimulationSummary) -> String {
+    let equations: String = summary.equations.iter().map(|equation| format!("    {equation}\n")).collect();
+    let [from, until] = [summary.span[0], summary.halted_at.unwrap_or(summary.span[1])].map(short);
+    let ends = summary.boundaries.iter().map(|(axis, boundary)| match boundary {
+        epde::config::Boundary::Periodic => format!(" Axis {axis} is periodic."),
+        epde::config::Boundary::Data => format!(" The ends in {axis} follow the data."),
+    });
+    let mut rows = vec![row(["field", "range", "samples compared", "relative L2 error"])];
+    for field in &summary.fields {
+        let [low, high] = field.range.map(|value| significant(value, 4));
+        let compared = if field.compared > 0 { field.compared.to_string() } else { String::new() };
+        let error = field.relative_error.map(|error| significant(100.0 * error, 3) + "%").unwrap_or_default();
+        rows.push(vec![field.name.clone(), format!("{low} to {high}"), compared, error]);
+    }
+    format!("{equations}\nSolved from {from} to {until}.{}\n{}", ends.collect::<String>(), table(&rows))
 }
 
 /// The runs and the variables of a dataset.

@@ -5,8 +5,10 @@
 
 mod data;
 mod file;
+mod forecast;
 mod names;
 mod reference;
+mod sindy;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -16,8 +18,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::data::{AddedNoise, Data};
+pub use self::forecast::{Boundary, Forecast};
 pub use self::names::{Family, FitnessName, Preprocessor, Preset};
 pub use self::reference::{json_schema, reference_page};
+pub use self::sindy::{OptimizerName, Sindy};
 
 /// An experiment: the data, and how to search them. Every section is optional.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,6 +43,11 @@ pub struct Experiment {
     pub evolution: Evolution,
     /// Equations to fit and judge with `epde fit`.
     pub fit: Fit,
+    /// Sparse regression on a fixed library, for `epde sindy` alone. Its space derivatives go up to
+    /// `tokens.max_order`. An optimizer's parameter that is left out has PySINDy's default.
+    pub sindy: Sindy,
+    /// Solving a model forward in time, for `epde simulate`.
+    pub forecast: Forecast,
     /// Where the result goes.
     pub output: Output,
 }
@@ -97,8 +106,8 @@ pub struct Search {
     /// The most terms on a right-hand side, from 1 to 32. Flag: `--max-terms`.
     #[schemars(extend("examples" = [4]))]
     pub max_terms: Option<usize>,
-    /// Seeds the evolutionary search and the added noise. The default method draws no random numbers.
-    /// Default: 0. Flag: `--seed`.
+    /// Seeds the evolutionary search, bagging and the added noise. The default method draws no random
+    /// numbers. Default: 0. Flag: `--seed`.
     #[schemars(extend("examples" = [1]))]
     pub seed: u64,
     /// The number of threads, from 1 to 256. It does not change the result. Default: one for each core.

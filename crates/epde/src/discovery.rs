@@ -6,9 +6,10 @@ use epde_core::{Fitness, TokenFamily};
 use epde_data::files::Loaded;
 use epde_data::{Axis, Dataset};
 use epde_diff::Differentiator;
+use sindy_lite::Optimizer;
 
-use crate::config::{Evolution, Preprocessor, Preset};
-use crate::pipeline::{self, Observer};
+use crate::config::{Evolution, Preprocessor, Preset, Sindy};
+use crate::pipeline::{self, Observer, Outside};
 use crate::{Error, Experiment, Outcome};
 
 /// A search for the equations behind a dataset. The defaults need no tuning; every setting is checked
@@ -21,6 +22,9 @@ pub struct Discovery<'a> {
     pub(crate) differentiator: Option<Box<dyn Differentiator + 'a>>,
     pub(crate) families: Vec<Box<dyn TokenFamily + 'a>>,
     pub(crate) fitness: Option<Box<dyn Fitness + 'a>>,
+    /// Whether the method is sparse regression.
+    pub(crate) regress: bool,
+    pub(crate) optimizer: Option<Outside<'a>>,
     pub(crate) observer: &'a dyn Observer,
 }
 
@@ -34,6 +38,8 @@ impl<'a> Discovery<'a> {
             differentiator: None,
             families: Vec::new(),
             fitness: None,
+            regress: false,
+            optimizer: None,
             observer: &(),
         }
     }
@@ -108,6 +114,21 @@ impl<'a> Discovery<'a> {
     /// Runs the evolutionary search, with this measure of quality.
     pub fn fitness(mut self, fitness: impl Fitness + 'a) -> Self {
         self.fitness = Some(Box::new(fitness));
+        self
+    }
+
+    /// Runs sparse regression on a fixed library instead of searching.
+    pub fn sindy(mut self, settings: Sindy) -> Self {
+        self.experiment.sindy = settings;
+        self.regress = true;
+        self
+    }
+
+    /// Runs sparse regression with an optimizer of your own, whose name the result records. The model is
+    /// selected among its [`candidates`](Optimizer::candidates), unless [`Sindy::sweep`] is false.
+    pub fn optimizer(mut self, name: impl Into<String>, optimizer: impl Optimizer + Sync + 'a) -> Self {
+        self.optimizer = Some(Outside { name: name.into(), optimizer: Box::new(optimizer) });
+        self.regress = true;
         self
     }
 

@@ -36,6 +36,21 @@ pub enum Error {
          name the variables that get none with --inputs"
     )]
     IncompleteModel { text: String, fields: String },
+    #[error("the library would have over {0} terms; lower --degree, --fourier or --max-order")]
+    LibraryTooLarge(usize),
+    #[error("the pointwise library would have over {0} entries; use the weak form, or a `data.window`")]
+    PointwiseTooLarge(usize),
+    #[error("no row of the regression is complete; `--preprocessor spline` bridges missing samples")]
+    NoRows,
+    #[error(
+        "the optimizer kept {kept} terms for {lhs}, and at most {most} can be judged; \
+         make it sparser, or pass --sweep true"
+    )]
+    NotSparse { lhs: String, kept: usize, most: usize },
+    #[error("there is no model to solve, since the verdict is `none`; type one of the front's instead")]
+    NoModel,
+    #[error("{0}")]
+    Forecast(String),
     #[error("cannot start the threads: {0}; ask for fewer with --threads")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("cannot draw the report: {0}")]
@@ -52,6 +67,10 @@ pub enum Error {
     Inference(#[from] epde_infer::InferError),
     #[error(transparent)]
     Evolution(#[from] epde_core::evolution::SearchError),
+    #[error("sparse regression: {0}")]
+    Regression(#[from] sindy_lite::Error),
+    #[error(transparent)]
+    Solver(#[from] epde_solver::SolveError),
 }
 
 impl Error {

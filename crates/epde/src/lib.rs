@@ -18,11 +18,13 @@
 //! ```
 //!
 //! An [`Experiment`] describes the same run in TOML, files included. The examples show how to plug in
-//! a [`Differentiator`], a [`TokenFamily`] or a [`Fitness`] of your own.
+//! a [`Differentiator`], a [`TokenFamily`], a [`Fitness`] or an [`Optimizer`] of your own. [`simulate`]
+//! solves a model.
 
 pub mod config;
 mod discovery;
 mod error;
+pub mod forecast;
 mod inspect;
 pub mod outcome;
 pub mod output;
@@ -35,6 +37,8 @@ pub use epde_core::{self as core, Fitness, TokenFamily};
 pub use epde_data::{self as data, Axis, Dataset};
 pub use epde_diff::{self as diff, Differentiator};
 pub use error::Error;
+pub use forecast::simulate;
 pub use inspect::inspect;
 pub use outcome::{Outcome, Stop, Verdict};
 pub use pipeline::Observer;
+pub use sindy_lite::{self as sindy, Optimizer};

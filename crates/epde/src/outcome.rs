@@ -4,6 +4,7 @@ mod advice;
 mod data;
 mod model;
 mod quantity;
+mod regression;
 
 use std::fmt;
 
@@ -13,6 +14,7 @@ pub(crate) use self::data::extent;
 pub use self::data::{DataSummary, Noise, RunSummary, VariableSummary};
 pub use self::model::{FittedEquation, FittedTerm, Model};
 pub use self::quantity::{Quantity, significant};
+pub use self::regression::{Elimination, LibrarySummary, SindySummary};
 use crate::{Error, Experiment, config::FitnessName};
 
 /// The version of the JSON format that this library reads and writes.
@@ -38,6 +40,8 @@ pub struct Outcome {
     pub data: DataSummary,
     /// How the search went.
     pub search: SearchSummary,
+    /// The library and the optimizer, if the method was sparse regression.
+    pub sindy: Option<SindySummary>,
     /// The experiment that repeats the run.
     pub settings: Experiment,
 }

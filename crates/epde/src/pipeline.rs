@@ -54,7 +54,8 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
                 (inference, Some(points), None)
             }
             Method::Regress(regressor) => {
-                let context = sindy::Context { symbols: &symbols, runs: &runs, options: &options(), monitor: &control };
+                let context =
+                    sindy::Context { symbols: &symbols, runs: &runs, options: &options(), monitor: &control };
                 let (inference, summary) = regressor.run(&context)?;
                 (inference, None, Some(summary))
             }
@@ -112,7 +113,11 @@ pub(crate) fn jets_of(equations: &[Equation]) -> Vec<Jet> {
 }
 
 /// These jets of a run, by one method.
-pub(crate) fn differentiated(run: &GridRun, jets: &[Jet], method: &dyn Differentiator) -> Result<Samples, DiffError> {
+pub(crate) fn differentiated(
+    run: &GridRun,
+    jets: &[Jet],
+    method: &dyn Differentiator,
+) -> Result<Samples, DiffError> {
     let mut samples = Samples::new(run.grid.clone());
     for jets in jets.chunk_by(|a, b| a.variable == b.variable) {
         let derivatives = method.fit(&run.grid, run.values[jets[0].variable].view())?;

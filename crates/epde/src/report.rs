@@ -3,6 +3,7 @@
 mod balance;
 mod frame;
 mod plots;
+mod solution;
 
 use epde_core::Symbols;
 use epde_data::{Dataset, GridRun};
@@ -11,7 +12,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::balance::Balance;
 use self::plots::Layer;
-use crate::outcome::{FittedEquation, Model, Quantity, significant};
+use crate::outcome::{FittedEquation, Model, Quantity, SindySummary, significant};
 use crate::{Error, Outcome, pipeline};
 
 /// The most runs drawn of a series, and of a field.
@@ -50,6 +51,7 @@ pub fn html(outcome: &Outcome, dataset: &Dataset) -> Result<String, Error> {
                     (plots::front(outcome))
                     (models(outcome, &outcome.front)?)
                 }
+                @if let Some(sindy) = &outcome.sindy { (regression(sindy)) }
                 (data(outcome, dataset, &runs)?)
                 footer { "epde " (outcome.epde_version) ". " (outcome.search) }
             }
@@ -60,7 +62,8 @@ pub fn html(outcome: &Outcome, dataset: &Dataset) -> Result<String, Error> {
 
 fn recommendation(model: &Model, dataset: &Dataset, run: &GridRun) -> Result<Markup, Error> {
     // A result stands without these pictures, so data that a spline cannot fit only lose them.
-    let balances = Balance::of_system(&model.parse(&Symbols::of(dataset))?, run);
+    let equations = model.parse(&Symbols::of(dataset))?;
+    let balances = Balance::of_system(&equations, run);
     let lines =
         |form: fn(&FittedEquation) -> &str| model.equations.iter().map(form).collect::<Vec<_>>().join("\n");
     Ok(html! {
@@ -73,6 +76,8 @@ fn recommendation(model: &Model, dataset: &Dataset, run: &GridRun) -> Result<Mar
         pre { (lines(|equation| &equation.latex)) }
         h3 { "SymPy, for " code { "sympify" } }
         pre { (lines(|equation| &equation.sympy)) }
+        h2 { "The data and the model's solution" }
+        (solution::section(&equations, dataset, run)?)
         h2 { "How the two sides agree" }
         @match &balances {
             Err(error) => p.note { "They cannot be drawn: " (error) },
@@ -128,6 +133,21 @@ fn models(outcome: &Outcome, models: &[Model]) -> Result<Markup, Error> {
             }
         } }
     })
+}
+
+fn regression(sindy: &SindySummary) -> Markup {
+    html! {
+        h2 { "Sparse regression" }
+        p { (sindy) }
+        @for library in sindy.libraries.iter().filter(|library| library.inclusion.is_some()) {
+            div.scroll { table {
+                tr { th { "Term of " code { (library.lhs) } } th { "Inclusion probability" } }
+                @for (term, share) in library.included() {
+                    tr { td { code { (term) } } td { meter value=(share) {} (significant(share, 2)) } }
+                }
+            } }
+        }
+    }
 }
 
 fn data(outcome: &Outcome, dataset: &Dataset, runs: &[GridRun]) -> Result<Markup, Error> {

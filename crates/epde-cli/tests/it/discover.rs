@@ -111,3 +111,28 @@ fn a_result_repeats_its_run_and_is_not_replaced_unasked() {
     folder.run(0, &[&again[..], &["--overwrite"]].concat());
     assert_ne!(folder.read("out/result.json"), first);
 }
+
+#[test]
+fn the_papers_baselines_recommend_each_true_equation() {
+    for (name, _, laws) in CASES {
+        assert_recommends(
+            &Folder::new().outcome(&["sindy", &repository(&format!("configs/{name}.toml"))]),
+            laws,
+        );
+    }
+}
+
+#[test]
+fn the_evidence_gives_the_seven_terms_of_lorenz_and_repeats() {
+    let folder = Folder::new();
+    let outcome = folder.outcome(&["sindy", &repository("configs/lorenz-evidence.toml"), "--out", "."]);
+    let equations = &outcome.model.as_ref().unwrap().equations;
+    let terms: Vec<Vec<_>> =
+        equations.iter().map(|e| e.terms.iter().map(|term| &term.text).collect()).collect();
+    assert_eq!(terms, [&["x", "y"][..], &["x", "y", "x*z"], &["z", "x*y"]]);
+    assert!((equations[1].terms[0].coefficient.value - 28.0).abs() < 0.3);
+    assert_eq!(
+        folder.run(0, &["sindy", "result.json", "--json", "--threads", "1"]).0,
+        folder.read("result.json")
+    );
+}

@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod discover;
 mod process;
+mod simulate;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

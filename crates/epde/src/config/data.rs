@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use epde_data::files::{self, Loaded, Selection};
-use epde_data::{Axis, NoiseKind};
+use epde_data::{Axis, Dataset, NoiseKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,8 @@ use crate::Error;
 const STDIN: &str = "-";
 /// The most noise that may be added, as a multiple of the signal.
 const MOST_NOISE: f64 = 100.0;
+/// The same in the fields' own units, which keeps its square finite.
+const MOST_ABSOLUTE_NOISE: f64 = 1e100;
 
 /// The files, and how to read them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -47,18 +49,28 @@ pub struct Data {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddedNoise {
-    /// The standard deviation, as a fraction: 0.01 is one per cent.
+    /// The standard deviation. As a fraction, 0.01 is one per cent.
     #[schemars(extend("examples" = [0.01]))]
     pub level: f64,
     /// What it is a fraction of: `proportional` for each sample's magnitude, as in the paper, or `rms` for
-    /// the field's root mean square. Default: `proportional`.
+    /// the field's root mean square. With `absolute` it is in the fields' own units. Default: `proportional`.
     #[serde(default = "proportional")]
-    #[schemars(with = "String", extend("enum" = ["proportional", "rms"], "examples" = ["rms"]))]
+    #[schemars(with = "String", extend("enum" = ["proportional", "rms", "absolute"], "examples" = ["rms"]))]
     pub kind: NoiseKind,
 }
 
 fn proportional() -> NoiseKind {
     NoiseKind::Proportional
+}
+
+impl AddedNoise {
+    fn check(self) -> Result<(), Error> {
+        let most = if self.kind == NoiseKind::Absolute { MOST_ABSOLUTE_NOISE } else { MOST_NOISE };
+        if (0.0..=most).contains(&self.level) {
+            return Ok(());
+        }
+        Err(Error::setting("noise.level", self.level, format!("from 0 to {}", epde_core::number_text(most))))
+    }
 }
 
 impl Data {
@@ -81,17 +93,22 @@ impl Experiment {
         if files.is_empty() {
             return Err(Error::NoFiles);
         }
-        if let Some(noise) = self.noise.filter(|noise| !(0.0..=MOST_NOISE).contains(&noise.level)) {
-            return Err(Error::setting("noise.level", noise.level, format!("from 0 to {MOST_NOISE}")));
-        }
+        self.noise.map_or(Ok(()), AddedNoise::check)?;
         let selection = Selection { axes, fields, inputs, base: axes_dir.unwrap_or_default() };
         let mut loaded = files::load(&files, &selection)?;
         for (axis, [start, end]) in window {
             loaded.dataset = loaded.dataset.window(axis, start..end).map_err(Error::Window)?;
         }
-        if let Some(AddedNoise { level, kind }) = self.noise {
-            loaded.dataset = loaded.dataset.with_noise(kind, level, self.search.seed);
+        if self.noise.is_some() {
+            loaded.dataset = self.with_noise(&loaded.dataset)?;
         }
         Ok(loaded)
+    }
+
+    /// The data with the experiment's noise, if it has any.
+    pub(crate) fn with_noise(&self, dataset: &Dataset) -> Result<Dataset, Error> {
+        let Some(noise) = self.noise else { return Ok(dataset.clone()) };
+        noise.check()?;
+        Ok(dataset.with_noise(noise.kind, noise.level, self.search.seed))
     }
 }

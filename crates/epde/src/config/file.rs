@@ -11,24 +11,21 @@ const LIKENESS: f64 = 0.75;
 impl Experiment {
     /// Whether a path names an experiment, and not data: a TOML file, or the JSON of a result.
     pub fn is_file_name(path: &Path) -> bool {
-        has_extension(path, "toml") || has_extension(path, "json")
+        has_extension(path, "toml") || Outcome::is_file_name(path)
     }
 
     /// Reads a TOML file, or the settings in a result's JSON. Paths in it are taken relative to it.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = std::fs::read_to_string(path);
-        let text = text.map_err(|source| Error::Read { path: path.to_owned(), source })?;
-        let parsed = if has_extension(path, "json") {
-            Outcome::from_json(&text).map(|outcome| outcome.settings)
+        let mut experiment = if Outcome::is_file_name(path) {
+            Outcome::from_file(path)?.settings
         } else {
-            Self::from_toml(&text)
+            read(path, Self::from_toml)?
         };
-        let mut experiment =
-            parsed.map_err(|error| Error::InFile { path: path.to_owned(), source: Box::new(error) })?;
         let folder = path.parent().unwrap_or(path);
         experiment.data.map_paths(|file| Ok(folder.join(file)))?;
         experiment.output.dir = experiment.output.dir.map(|dir| folder.join(dir));
+        experiment.forecast.file = experiment.forecast.file.map(|file| folder.join(file));
         Ok(experiment)
     }
 
@@ -39,6 +36,24 @@ impl Experiment {
             Error::Toml(format!("{}{hint}", error.to_string().trim_end()))
         })
     }
+}
+
+impl Outcome {
+    /// Whether a path names the JSON of a result.
+    pub fn is_file_name(path: &Path) -> bool {
+        has_extension(path, "json")
+    }
+
+    /// Reads a `result.json`.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
+        read(path.as_ref(), Self::from_json)
+    }
+}
+
+fn read<T>(path: &Path, parse: fn(&str) -> Result<T, Error>) -> Result<T, Error> {
+    let text =
+        std::fs::read_to_string(path).map_err(|source| Error::Read { path: path.to_owned(), source })?;
+    parse(&text).map_err(|error| Error::InFile { path: path.to_owned(), source: Box::new(error) })
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

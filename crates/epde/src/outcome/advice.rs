@@ -6,7 +6,16 @@ impl Outcome {
     /// What the verdict means for this run, in a sentence.
     pub fn explanation(&self) -> &'static str {
         let proposed = !self.settings.fit.candidates.is_empty();
+        let own_answer = self.sindy.as_ref().is_some_and(|sindy| !sindy.swept);
         match self.verdict {
+            Verdict::Found if own_answer => "The model's terms explain the data down to their noise.",
+            Verdict::None if own_answer => "The optimizer's terms do not explain the data.",
+            Verdict::Found if self.sindy.is_some() => {
+                "The model explains the data down to their noise, and no other of the sweep as simple does."
+            }
+            Verdict::None if self.sindy.is_some() && self.search.stop == Stop::Completed => {
+                "No model of the sweep explains the data."
+            }
             // Only a whole search can vouch for the absence of rivals.
             Verdict::Found if proposed || self.search.stop != Stop::Completed => {
                 "The model explains the data down to their noise."
@@ -33,6 +42,8 @@ impl Outcome {
         const INPUTS: &str = "If something drives the system, measure it and name it with --inputs.";
         const TOKENS: &str = "Raise --max-order, or add the functions you expect under [tokens] \
                               in an experiment file (`epde init` writes one).";
+        const LIBRARY: &str = "Change the library with --degree, --fourier, --order or --max-order, or run \
+                               `epde discover`, which needs none.";
         let mut advice = match self.search.stop {
             Stop::Completed => vec![],
             Stop::TimeLimit => vec!["The time limit ended the search early: raise --time-limit."],
@@ -40,6 +51,9 @@ impl Outcome {
         };
         let proposed = !self.settings.fit.candidates.is_empty();
         advice.extend_from_slice(match self.verdict {
+            Verdict::Found if self.keeps_idle_terms() => {
+                &["The data cannot tell some coefficients from zero: ask for more sparsity, or pass --sweep true."]
+            }
             Verdict::Found => &[],
             _ if !self.models_noise() => {
                 &["The default method (no --preset, no --fitness) copes with noise, and gives standard \
@@ -49,6 +63,10 @@ impl Outcome {
                 "Add a run from another initial state, a larger amplitude if you can: it separates rivals.",
                 "If theory rules some rivals out, compare the rest with `epde fit`.",
             ],
+            _ if self.sindy.as_ref().is_some_and(|sindy| !sindy.swept) => {
+                &["Let the data choose the sparsity, with --sweep true.", LIBRARY, INPUTS]
+            }
+            _ if self.sindy.is_some() => &[LIBRARY, INPUTS],
             _ if proposed => &["Run `epde discover` to see which terms the data ask for.", INPUTS],
             Verdict::Approximate => &[
                 "This is usual for measured data. Look along the front for a term that theory supports.",
@@ -60,5 +78,13 @@ impl Outcome {
             }
         });
         advice
+    }
+
+    /// Whether an optimizer's own answer has a term whose refitted 95% interval holds zero.
+    fn keeps_idle_terms(&self) -> bool {
+        let equations = self.sindy.iter().flat_map(|sindy| &sindy.refit).flat_map(|refit| &refit.equations);
+        let mut intervals =
+            equations.flat_map(|equation| &equation.terms).flat_map(|term| term.coefficient.interval_95);
+        intervals.any(|[low, high]| low <= 0.0 && 0.0 <= high)
     }
 }

@@ -68,6 +68,11 @@ impl Model {
         }
     }
 
+    /// The equations at full precision, separated by `;`.
+    pub fn text(&self) -> String {
+        self.equations.iter().map(|equation| equation.text.as_str()).collect::<Vec<_>>().join("; ")
+    }
+
     /// The equations as values that can be evaluated.
     pub fn parse(&self, symbols: &Symbols) -> Result<Vec<Equation>, epde_core::ParseError> {
         self.equations.iter().map(|equation| symbols.parse_equation(&equation.text)).collect()

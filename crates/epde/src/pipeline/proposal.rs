@@ -18,18 +18,13 @@ pub(super) fn parse(symbols: &Symbols, fit: &Fit) -> Result<Vec<Vec<Equation>>, 
     let mut models = Vec::new();
     for text in &fit.candidates {
         let mut equations = Vec::new();
-        for text in text.split(';').map(str::trim).filter(|text| !text.is_empty()) {
+        for text in equation_texts(text) {
             let (equation, constants) = parse_equation(symbols, text, fit)?;
             tracing::info!("the constants in `{text}` are {constants:?}");
             named.extend(constants);
             equations.push(equation);
         }
-        equations.sort_by_key(|equation| equation.field);
-        if !equations.iter().map(|equation| equation.field).eq(0..symbols.fields) {
-            let fields = symbols.variables[..symbols.fields].join(", ");
-            return Err(Error::IncompleteModel { text: text.clone(), fields });
-        }
-        models.push(equations);
+        models.push(one_for_each_field(symbols, text, equations)?);
     }
     match fit.start.keys().find(|name| !named.contains(name)) {
         Some(name) => {
@@ -37,6 +32,25 @@ pub(super) fn parse(symbols: &Symbols, fit: &Fit) -> Result<Vec<Vec<Equation>>, 
         }
         None => Ok(models),
     }
+}
+
+/// The equations of a model's text.
+pub(crate) fn equation_texts(model: &str) -> impl Iterator<Item = &str> {
+    model.split(';').map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// The equations of this text in the order of the fields, if each field has one.
+pub(crate) fn one_for_each_field(
+    symbols: &Symbols,
+    text: &str,
+    mut equations: Vec<Equation>,
+) -> Result<Vec<Equation>, Error> {
+    equations.sort_by_key(|equation| equation.field);
+    if equations.is_empty() || !equations.iter().map(|equation| equation.field).eq(0..symbols.fields) {
+        let fields = symbols.variables[..symbols.fields].join(", ");
+        return Err(Error::IncompleteModel { text: text.to_owned(), fields });
+    }
+    Ok(equations)
 }
 
 /// The equation, and the names in it that the data lack and that so stand for constants.

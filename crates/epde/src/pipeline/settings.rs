@@ -8,16 +8,17 @@ use epde_core::{Discrepancy, Equation, Symbols, TokenFamily, evolution};
 use epde_diff::Orders;
 
 use super::evolve::Evolver;
+use super::sindy::Regressor;
 use super::{proposal, tokens};
 use crate::config::{Evolution, Experiment, FitnessName, Preprocessor, Preset};
 use crate::{Discovery, Error};
 
-const HIGHEST_ORDER: u8 = 6;
-const MOST_TERMS: usize = 32;
+pub(super) const HIGHEST_ORDER: u8 = 6;
+pub(super) const MOST_TERMS: usize = 32;
 const MOST_THREADS: usize = 256;
 
 /// The highest derivative where the user limits it, by the position of the axis.
-type MaxOrder = [Option<u8>; Orders::AXES];
+pub(super) type MaxOrder = [Option<u8>; Orders::AXES];
 
 /// The checked settings of one run.
 pub(super) struct Settings<'a> {
@@ -37,6 +38,8 @@ pub(super) enum Method<'a> {
     Judge(Vec<Vec<Equation>>),
     /// The paper's search.
     Evolve(Evolver<'a>),
+    /// Sparse regression on a fixed library.
+    Regress(Regressor<'a>),
 }
 
 impl<'a> Settings<'a> {
@@ -71,6 +74,9 @@ impl<'a> Settings<'a> {
 
 fn method<'a>(discovery: &'a Discovery, symbols: &Symbols, max_order: MaxOrder) -> Result<Method<'a>, Error> {
     let Experiment { search, evolution, fit, .. } = &discovery.experiment;
+    if discovery.regress {
+        return Ok(Method::Regress(Regressor::new(discovery, symbols, max_order)?));
+    }
     let evolve = match search.fitness {
         _ if discovery.fitness.is_some() => true,
         Some(name) => name == FitnessName::Discrepancy,
@@ -125,7 +131,7 @@ fn duration(seconds: f64) -> Result<Duration, Error> {
 }
 
 /// The value, if it is absent or in the range.
-pub(super) fn within<T>(key: &str, value: Option<T>, range: RangeInclusive<T>) -> Result<Option<T>, Error>
+pub(crate) fn within<T>(key: &str, value: Option<T>, range: RangeInclusive<T>) -> Result<Option<T>, Error>
 where
     T: PartialOrd + std::fmt::Display,
 {

@@ -2,8 +2,10 @@
 
 use epde_core::{Equation, Samples, Term};
 use epde_data::GridRun;
-use epde_diff::{DiffError, Differentiator, Spline};
+use epde_diff::{DiffError, Spline};
 use ndarray::{ArrayD, Slice, Zip};
+
+use crate::pipeline;
 
 /// The share of each axis, at each end, that is left out: a spline's derivatives are poor there.
 const EDGE: f64 = 0.03;
@@ -19,17 +21,7 @@ pub(super) struct Balance {
 impl Balance {
     /// The balance of each equation of a system.
     pub fn of_system(equations: &[Equation], run: &GridRun) -> Result<Vec<Self>, DiffError> {
-        let mut jets: Vec<_> =
-            equations.iter().flat_map(Equation::terms).flat_map(|t| t.expr().jets()).collect();
-        jets.sort_unstable();
-        jets.dedup();
-        let mut samples = Samples::new(run.grid.clone());
-        for jets in jets.chunk_by(|a, b| a.variable == b.variable) {
-            let spline = Spline.fit(&run.grid, run.values[jets[0].variable].view())?;
-            for &jet in jets {
-                samples.insert(jet, spline.derivative(jet.orders)?);
-            }
-        }
+        let samples = pipeline::differentiated(run, &pipeline::jets_of(equations), &Spline)?;
         Ok(equations.iter().map(|equation| Self::new(equation, &samples, run)).collect())
     }
 

@@ -28,7 +28,21 @@ pub(super) struct Layer<'a> {
 
 /// The layers as curves in one plot if there is one axis, and otherwise as colour maps on one scale.
 pub(super) fn layers(title: &str, axes: &[Axis], layers: &[Layer]) -> Result<Markup, Error> {
-    let range = extent(layers.iter().flat_map(|layer| &layer.values).copied().filter(|v| v.is_finite()));
+    on_scale(title, range_of(layers), axes, layers)
+}
+
+/// Data and a solution, on a scale that a runaway solution cannot stretch beyond use.
+pub(super) fn beside(title: &str, axes: &[Axis], pair: [Layer; 2]) -> Result<Markup, Error> {
+    let ([low, high], [least, most]) = (range_of(&pair[..1]), range_of(&pair));
+    let reach = (high - low) / 2.0;
+    on_scale(title, [least.max(low - reach), most.min(high + reach)], axes, &pair)
+}
+
+fn range_of(layers: &[Layer]) -> [f64; 2] {
+    extent(layers.iter().flat_map(|layer| &layer.values).copied().filter(|v| v.is_finite()))
+}
+
+fn on_scale(title: &str, range: [f64; 2], axes: &[Axis], layers: &[Layer]) -> Result<Markup, Error> {
     if let [axis] = axes {
         return Ok(curves(Scale::padded(title, range), *axis, layers));
     }
@@ -50,12 +64,12 @@ fn curves(y: Scale, axis: Axis, layers: &[Layer]) -> Markup {
     frame.figure(legend, marks)
 }
 
-/// A line through the points, broken where one is missing. A point on its own shows as a dot.
+/// A line through the points, broken where one is missing or off the scale. A point on its own shows as a dot.
 fn path(frame: &Frame, points: impl Iterator<Item = [f64; 2]>) -> String {
     let mut joined = false;
     let step = |point| {
         let [x, y] = frame.place(point);
-        let was_joined = std::mem::replace(&mut joined, y.is_finite());
+        let was_joined = std::mem::replace(&mut joined, (UP[1]..=UP[0]).contains(&y));
         joined.then(|| if was_joined { format!("L{x} {y}") } else { format!("M{x} {y}h0") })
     };
     points.filter_map(step).collect()
@@ -98,7 +112,7 @@ fn colour(fraction: f64) -> [u8; 4] {
     if !fraction.is_finite() {
         return [0; 4];
     }
-    let place = fraction * (RAMP.len() - 1) as f64;
+    let place = fraction.clamp(0.0, 1.0) * (RAMP.len() - 1) as f64;
     let stop = (place as usize).min(RAMP.len() - 2);
     let mix = |c: usize| (RAMP[stop][c] + (place - stop as f64) * (RAMP[stop + 1][c] - RAMP[stop][c])) as u8;
     [mix(0), mix(1), mix(2), u8::MAX]

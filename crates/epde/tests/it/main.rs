@@ -3,6 +3,7 @@
 mod config;
 mod pipeline;
 mod report;
+mod sindy;
 
 use epde::data::NoiseKind;
 use epde::{Dataset, Outcome};

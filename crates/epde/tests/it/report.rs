@@ -28,3 +28,18 @@ fn a_result_that_appears_during_a_run_is_kept() {
     assert_eq!(std::fs::read_to_string(earlier).unwrap(), "earlier");
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }
+
+#[test]
+fn the_solution_is_as_far_from_the_data_as_their_noise() {
+    let data = oscillator(0.05);
+    let mut outcome = Discovery::new(&data).run().unwrap();
+    let page = epde::report::html(&outcome, &data).unwrap();
+    let per_cent = page.split("difference: ").nth(1).and_then(|rest| rest.split('%').next()).unwrap();
+    assert!((per_cent.parse::<f64>().unwrap() - 5.0).abs() < 0.6, "{per_cent}");
+
+    for (text, note) in [("u_t^2 = u", "not linear in u_t"), ("u_t = 1 + u^2", "the solution blows up")] {
+        outcome.model.as_mut().unwrap().equations[0] =
+            epde::outcome::FittedEquation { text: text.to_owned(), ..outcome.front[0].equations[0].clone() };
+        assert!(epde::report::html(&outcome, &data).unwrap().contains(note), "{text}");
+    }
+}

@@ -1,0 +1,134 @@
+//! Solves a system with the start, the inputs and the boundaries that a run of data gives.
+
+use std::ops::Range;
+
+use epde_core::{Jet, Samples};
+use epde_data::{DataError, Grid, GridRun};
+use epde_diff::{Differentiator, Orders, Smoothed, Spectral, Spline};
+use epde_solver::{Setup, System};
+use ndarray::{ArrayD, Axis, Zip};
+
+use super::Solved;
+use super::start::Shooting;
+use super::typed::Formulas;
+use crate::config::Boundary;
+use crate::{Error, pipeline};
+
+/// The fewest samples up to the start from which a state is estimated. With fewer, later ones help.
+const FEWEST_PAST: usize = 16;
+/// A step of a field may err by this share of the noise. Following the ripples that the noise leaves in the
+/// first state any closer is much work for nothing.
+const SLACK: f64 = 3e-3;
+
+/// A solution to make from a run.
+pub(crate) struct FromData<'a> {
+    pub system: &'a System,
+    pub run: &'a GridRun,
+    /// The sample at which the solution starts, and its times from there on.
+    pub first: usize,
+    pub times: Vec<f64>,
+    pub initial: Formulas,
+    pub boundary: Option<Boundary>,
+    pub work: f64,
+}
+
+impl<'a> FromData<'a> {
+    /// The solution over the whole run.
+    pub fn whole(system: &'a System, run: &'a GridRun, work: f64) -> Self {
+        let times = run.grid.coordinates(0).to_vec();
+        Self { system, run, first: 0, times, initial: Formulas::default(), boundary: None, work }
+    }
+
+    pub fn solve(&self) -> Result<Solved, Error> {
+        let (system, grid) = (self.system, at_times(&self.run.grid, &self.times)?);
+        // A forecast must not see what it forecasts.
+        let all = self.run.grid.coordinates(0).len();
+        let past = crop(self.run, 0..if self.first + 1 < FEWEST_PAST { all } else { self.first + 1 })?;
+        let fields = system.states().iter().filter(|state| !state.is_derivative());
+        let smoothed = fields.map(|field| Smoothed::new(&past.grid, past.values[field.variable].view()));
+        let smoothed = smoothed.collect::<Result<Vec<_>, _>>()?;
+        let periods = (1..grid.ndim()).map(|axis| self.period(&past.grid, &smoothed, axis));
+        let periods = periods.collect::<Result<Vec<_>, _>>()?;
+
+        let needs = system.needs(&periods);
+        if !needs.is_empty() && self.times.last() > self.run.grid.coordinates(0).last() {
+            let fix = "lower --until, or give --forcing for the inputs and --boundary periodic for the ends";
+            return Err(Error::Forecast(format!("the data end before the solution does; {fix}")));
+        }
+        let known: Samples = pipeline::differentiated(self.run, &needs, &Spline)?;
+        let mut start = None;
+        if grid.ndim() == 1 && !system.states().iter().all(|&state| self.initial.gives(state)) {
+            start = Shooting { system, known: &known, grid: &past.grid, smoothed: &smoothed }
+                .state_at(self.first, self.work);
+        }
+        let first = |(i, &state): (usize, &Jet)| {
+            let fitted = || Some(ndarray::arr0(start.as_ref()?[i]).into_dyn());
+            let plane = self.initial.first_plane(state, &grid).or_else(fitted);
+            plane.unwrap_or_else(|| plane_at(&smoothed[state.variable], &past.grid, self.first, state.orders))
+        };
+        let start: Vec<_> = system.states().iter().enumerate().map(first).collect();
+        let relative =
+            |field: &Smoothed| (field.noise.mean * field.fit.len() as f64 / field.fit.pow2().sum()).sqrt();
+        let noise = smoothed.iter().map(relative).fold(1.0, f64::min);
+        let slack = if grid.ndim() > 1 { SLACK * noise } else { 0.0 };
+        let setup = Setup {
+            grid: &grid,
+            start: &start,
+            periods: &periods,
+            known: Some(&known),
+            slack,
+            work: self.work,
+        };
+        let solution = system.solve(&setup)?;
+        Ok(Solved::new(system, grid, periods, solution))
+    }
+
+    /// The samples in a period of an axis, if it is to repeat.
+    fn period(&self, grid: &Grid, fields: &[Smoothed], axis: usize) -> Result<Option<usize>, Error> {
+        if self.boundary == Some(Boundary::Data) {
+            return Ok(None);
+        }
+        let periods =
+            fields.iter().map(|field| period(grid, field, axis)).collect::<Result<Option<Vec<_>>, _>>()?;
+        let shown = periods.and_then(|periods| periods.into_iter().min());
+        Ok(shown.or(self.boundary.map(|_| grid.coordinates(axis).len())))
+    }
+}
+
+/// The period that the spectral preprocessor sees in a field. It departs from its fallback only along a
+/// periodic axis, and repeats its first values at the end only if the samples do.
+fn period(grid: &Grid, field: &Smoothed, axis: usize) -> Result<Option<usize>, Error> {
+    let spectral = Spectral { denoise: false, ..Spectral::default() };
+    let len = grid.coordinates(axis).len();
+    if len < spectral.fallback.window {
+        return Ok(None);
+    }
+    let values =
+        Zip::from(&field.samples).and(&field.fit).map_collect(|&y, &u| if y.is_nan() { u } else { y });
+    let slope =
+        |method: &dyn Differentiator| method.fit(grid, values.view())?.derivative(Orders::along(axis, 1));
+    let fourier = slope(&spectral)?;
+    let closed = fourier.index_axis(Axis(axis), 0) == fourier.index_axis(Axis(axis), len - 1);
+    Ok((fourier != slope(&spectral.fallback)?).then_some(len - usize::from(closed)))
+}
+
+/// A derivative of a field's spline, at one of its times.
+pub(super) fn plane_at(field: &Smoothed, grid: &Grid, sample: usize, orders: Orders) -> ArrayD<f64> {
+    let mut points: Vec<_> = (0..grid.ndim()).map(|axis| grid.coordinates(axis)).collect();
+    points[0] = &points[0][sample..=sample];
+    field.surface.evaluate(&points, orders).index_axis_move(Axis(0), 0)
+}
+
+/// The grid with other times.
+pub(super) fn at_times(grid: &Grid, times: &[f64]) -> Result<Grid, DataError> {
+    Grid::new(
+        (0..grid.ndim())
+            .map(|axis| if axis == 0 { times } else { grid.coordinates(axis) }.to_vec())
+            .collect(),
+    )
+}
+
+pub(super) fn crop(run: &GridRun, times: Range<usize>) -> Result<GridRun, DataError> {
+    let values = run.values.iter().map(|values| values.slice_axis(Axis(0), times.clone().into()).to_owned());
+    Ok(GridRun { values: values.collect(), grid: at_times(&run.grid, &run.grid.coordinates(0)[times])? })
+}

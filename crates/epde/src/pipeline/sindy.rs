@@ -1,0 +1,206 @@
+//! Sparse regression on a fixed library: a sweep of the sparsity, or the optimizer's own answer.
+
+mod library;
+mod optimizer;
+mod rows;
+mod selection;
+
+use std::sync::Mutex;
+
+use epde_core::{Equation, Symbols};
+use epde_data::GridRun;
+use epde_infer::{Estimate, Inference, Monitor, Options, Verdict, WeakRegression};
+
+use self::library::Library;
+pub(crate) use self::optimizer::Outside;
+use self::optimizer::{Answer, Choice};
+use self::rows::Rows;
+use super::settings::{MOST_TERMS, MaxOrder};
+use crate::config::Sindy;
+use crate::outcome::{Elimination, LibrarySummary, Model, SindySummary};
+use crate::{Discovery, Error};
+
+/// A higher order replaces a lower one of the same verdict if its misfit is below this share.
+const CLEARLY_BETTER: f64 = 0.5;
+
+/// The checked settings of a regression.
+pub(super) struct Regressor<'a> {
+    settings: &'a Sindy,
+    library: Library,
+    choice: Choice<'a>,
+}
+
+/// What every regression of a run works on.
+pub(super) struct Context<'a> {
+    pub symbols: &'a Symbols,
+    pub runs: &'a [GridRun],
+    pub options: &'a Options<'a>,
+    pub monitor: &'a dyn Monitor,
+}
+
+impl<'a> Regressor<'a> {
+    pub fn new(discovery: &'a Discovery, symbols: &Symbols, max_order: MaxOrder) -> Result<Self, Error> {
+        let settings = &discovery.experiment.sindy;
+        let choice = Choice::new(settings, discovery.optimizer.as_ref(), discovery.experiment.search.seed)?;
+        Ok(Self { settings, library: Library::new(discovery, symbols, max_order)?, choice })
+    }
+
+    pub fn run(&self, context: &Context) -> Result<(Inference, SindySummary), Error> {
+        let swept = self.settings.sweeps();
+        let (inference, libraries, refit) = if swept { self.sweep(context)? } else { self.own(context)? };
+        let weak = swept || context.options.differentiator.is_none();
+        Ok((
+            inference,
+            SindySummary { optimizer: self.choice.name().to_owned(), swept, weak, libraries, refit },
+        ))
+    }
+
+    fn sweep(&self, context: &Context) -> Result<(Inference, Vec<LibrarySummary>, Option<Model>), Error> {
+        let attempt = |order: u8| -> Result<_, Error> {
+            let libraries = self.library.equations(context.symbols, order)?;
+            let (inference, rows) = self.in_weak_form(context, &libraries)?;
+            Ok((inference, libraries, rows))
+        };
+        let mut best = attempt(*self.library.orders.start())?;
+        for order in self.library.orders.clone().skip(1) {
+            if best.0.verdict <= Verdict::Ambiguous || best.0.interrupted {
+                break;
+            }
+            let next = match attempt(order) {
+                Err(error @ (Error::LibraryTooLarge(_) | Error::Inference(_))) => {
+                    tracing::warn!("order {order} was not tried: {error}");
+                    break;
+                }
+                other => other?,
+            };
+            let (candidates, interrupted) = (best.0.candidates + next.0.candidates, next.0.interrupted);
+            if (next.0.verdict, misfit(&next.0)) < (best.0.verdict, CLEARLY_BETTER * misfit(&best.0)) {
+                best = next;
+            }
+            (best.0.candidates, best.0.interrupted) = (candidates, interrupted);
+        }
+        let (inference, libraries, rows) = best;
+        let mut summaries = Vec::new();
+        for (library, rows) in libraries.iter().zip(&rows) {
+            let size =
+                inference.model.as_ref().map(|model| model.equations[library.field].equation.rhs.len());
+            let bagged = rows.as_ref().zip(size).map(|(rows, size)| self.choice.inclusion_at(rows, size));
+            let inclusion = bagged.transpose()?.flatten();
+            summaries.push(LibrarySummary { inclusion, ..summary(context.symbols, library) });
+        }
+        Ok((inference, summaries, None))
+    }
+
+    fn own(&self, context: &Context) -> Result<(Inference, Vec<LibrarySummary>, Option<Model>), Error> {
+        let Context { symbols, runs, options, monitor } = *context;
+        let libraries = self.library.equations(symbols, *self.library.orders.start())?;
+        monitor.stage("regressing");
+        let answers: Vec<Answer> = match options.differentiator {
+            Some(method) => {
+                let mut rows = Rows::pointwise(runs, &libraries, method)?;
+                let answer = |library| self.choice.answer(rows.with_target(library, &self.choice)?);
+                libraries.iter().map(answer).collect::<Result<_, _>>()?
+            }
+            None => {
+                // Only a good equation says how the noise reaches the rows, so a sweep whitens them first.
+                let answer = |rows: Option<Rows>| {
+                    let rows = rows.ok_or(Error::NoRows)?;
+                    self.choice
+                        .answer(&Rows { sigma2: self.choice.whitened_variance(runs, rows.field)?, ..rows })
+                };
+                self.in_weak_form(context, &libraries)?.1.into_iter().map(answer).collect::<Result<_, _>>()?
+            }
+        };
+        let own = libraries.iter().zip(&answers).map(|(library, answer)| sparse(symbols, library, answer));
+        let own = own.collect::<Result<Vec<_>, _>>()?;
+        let mut inference = epde_infer::judge(symbols, runs, std::slice::from_ref(&own), options, monitor)?;
+
+        let refit = inference.model.take().or_else(|| inference.front.pop());
+        let estimate = |own: Equation| beside(refit.as_ref().map(|refit| &refit.equations[own.field]), own);
+        let model = epde_infer::Model { equations: own.into_iter().map(estimate).collect() };
+        inference.model = (inference.verdict != Verdict::None).then(|| model.clone());
+        inference.front = vec![model];
+        let summaries =
+            libraries.iter().zip(answers).map(|(library, Answer { model, inclusion, sigma2 })| {
+                let summary = summary(symbols, library);
+                let step = |step: &sindy_lite::EvidenceStep| Elimination {
+                    removed: step.removed.map(|term| summary.terms[term].clone()),
+                    log_evidence: step.log_evidence,
+                };
+                LibrarySummary {
+                    evidence: model.evidence.iter().map(step).collect(),
+                    inclusion,
+                    sigma2,
+                    ..summary
+                }
+            });
+        Ok((inference, summaries.collect(), refit.map(|refit| Model::new(symbols, &refit.equations))))
+    }
+
+    /// Selects among the supports of a sweep on the weak form. Also gives each field's rows as last whitened.
+    fn in_weak_form(
+        &self,
+        context: &Context,
+        libraries: &[Equation],
+    ) -> Result<(Inference, Vec<Option<Rows>>), Error> {
+        const UNPOISONED: &str = "nothing panics while it holds the lock";
+        let latest = Mutex::new(libraries.iter().map(|_| Ok(None)).collect::<Vec<_>>());
+        let optimizer = |weak: &WeakRegression| {
+            let rows = Rows::from(weak);
+            let proposed = self.choice.sweep(&rows);
+            let mut supports = proposed.as_ref().cloned().unwrap_or_default();
+            supports.retain(|support| context.options.max_terms.is_none_or(|most| support.len() <= most));
+            latest.lock().expect(UNPOISONED)[weak.field] = proposed.map(|_| Some(rows));
+            supports
+        };
+        let Context { symbols, runs, options, monitor } = *context;
+        let inference = epde_infer::regress(symbols, runs, libraries, &optimizer, options, monitor)?;
+        Ok((inference, latest.into_inner().expect(UNPOISONED).into_iter().collect::<Result<_, _>>()?))
+    }
+}
+
+fn misfit(inference: &Inference) -> f64 {
+    let sum = |model: &epde_infer::Model| model.equations.iter().map(|estimate| estimate.misfit).sum();
+    inference.model.as_ref().map_or(f64::INFINITY, sum)
+}
+
+fn summary(symbols: &Symbols, library: &Equation) -> LibrarySummary {
+    LibrarySummary {
+        lhs: symbols.term_text(&library.lhs),
+        terms: library.rhs.iter().map(|(_, term)| symbols.term_text(term)).collect(),
+        inclusion: None,
+        sigma2: None,
+        evidence: Vec::new(),
+    }
+}
+
+/// The terms that an answer keeps, with its coefficients.
+fn sparse(symbols: &Symbols, library: &Equation, Answer { model, .. }: &Answer) -> Result<Equation, Error> {
+    let rhs: Vec<_> =
+        model.support().into_iter().map(|j| (model.coefficients[j], library.rhs[j].1.clone())).collect();
+    if rhs.len() > MOST_TERMS {
+        return Err(Error::NotSparse {
+            lhs: symbols.term_text(&library.lhs),
+            kept: rhs.len(),
+            most: MOST_TERMS,
+        });
+    }
+    Ok(Equation { rhs, ..library.clone() })
+}
+
+/// An optimizer's equation, with the errors that a refit of its terms shows it to have: the refit's own,
+/// and the distance to the refit.
+fn beside(refit: Option<&Estimate>, equation: Equation) -> Estimate {
+    let error = |(coefficient, term): &(f64, epde_core::Term)| {
+        let mut fitted = refit?.equation.rhs.iter().zip(&refit?.errors);
+        let ((value, _), error) = fitted.find(|((_, other), _)| other == term)?;
+        Some(error.hypot(value - coefficient))
+    };
+    let errors = equation.rhs.iter().map(|part| error(part).unwrap_or(f64::NAN)).collect();
+    Estimate {
+        equation,
+        errors,
+        constant_errors: Vec::new(),
+        misfit: refit.map_or(f64::NAN, |refit| refit.misfit),
+    }
+}
