@@ -16,6 +16,8 @@
 //! # Ok::<(), epde_diff::DiffError>(())
 //! ```
 
+#[cfg(feature = "neural")]
+mod ann;
 mod chebyshev;
 mod differentiator;
 mod error;
@@ -30,6 +32,8 @@ mod spectral;
 mod spline;
 mod stencil;
 
+#[cfg(feature = "neural")]
+pub use ann::Ann;
 pub use chebyshev::Chebyshev;
 pub use differentiator::{Derivatives, Differentiator};
 pub use error::DiffError;
