@@ -26,6 +26,12 @@ pub trait Fitness: Send + Sync {
     fn separable(&self) -> bool {
         false
     }
+
+    /// The most systems that one search may score, if scoring is costly. The discrepancy then picks those
+    /// systems, and stands in for the errors of the rest. The front holds scored systems only.
+    fn budget(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// The paper's Eq. 8: [`Fitted::discrepancy`].

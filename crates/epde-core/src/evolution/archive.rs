@@ -40,16 +40,15 @@ impl Scored {
         self.complexity().total_cmp(&other.complexity()).then(self.log_error().total_cmp(&other.log_error()))
     }
 
-    /// Whether one equation has all the terms of another, so that it says the same thing again.
-    fn repeats_itself(&self) -> bool {
-        let holds = |a: &Fit, b: &Fit| b.ids.iter().all(|id| a.ids.contains(id));
-        let mut fits = self.fits.iter().enumerate();
-        fits.any(|(i, a)| self.fits[..i].iter().any(|b| holds(a, b) || holds(b, a)))
-    }
-
     fn joined(&self, other: &Self) -> Self {
         Self::new([&self.fits[..], &other.fits].concat(), [&self.errors[..], &other.errors].concat())
     }
+}
+
+/// Whether one equation has all the terms of another, so that it says the same thing again.
+pub(super) fn repeats_itself(fits: &[Rc<Fit>]) -> bool {
+    let holds = |a: &Fit, b: &Fit| b.ids.iter().all(|id| a.ids.contains(id));
+    fits.iter().enumerate().any(|(i, a)| fits[..i].iter().any(|b| holds(a, b) || holds(b, a)))
 }
 
 /// The sum of the logarithms of the errors among a system's objectives.
@@ -65,7 +64,7 @@ impl Archive {
     pub fn offer(&mut self, new: &Scored) {
         let beaten =
             |old: &Scored| old.objectives == new.objectives || dominates(&old.objectives, &new.objectives);
-        if new.log_error().is_finite() && !new.repeats_itself() && !self.0.iter().any(beaten) {
+        if new.log_error().is_finite() && !repeats_itself(&new.fits) && !self.0.iter().any(beaten) {
             self.0.retain(|old| !dominates(&new.objectives, &old.objectives));
             self.0.insert(self.0.partition_point(|old| old.order(new).is_le()), new.clone());
         }
@@ -82,14 +81,14 @@ pub(super) fn front(archives: &[Archive]) -> (Vec<Scored>, usize) {
     let (mut systems, mut knees) = (vec![Scored::default()], Scored::default());
     for Archive(parts) in archives {
         let joined = systems.iter().flat_map(|system| parts.iter().map(|part| system.joined(part)));
-        systems = joined.filter(|system| !system.repeats_itself()).collect();
+        systems = joined.filter(|system| !repeats_itself(&system.fits)).collect();
         systems.sort_by(Scored::order);
         if archives.len() > 1 {
             systems.dedup_by(|next, kept| next.log_error() >= kept.log_error());
         }
         knees = knees.joined(parts.get(knee_of(parts)).unwrap_or(&Scored::default()));
     }
-    if systems.is_empty() || knees.repeats_itself() {
+    if systems.is_empty() || repeats_itself(&knees.fits) {
         let position = knee_of(&systems);
         return (systems, position);
     }

@@ -40,4 +40,9 @@ pub enum SearchError {
          every system, or the search was stopped too soon"
     )]
     NothingFeasible,
+    #[error(
+        "none of the {tried} most promising systems could be solved on these data; use the discrepancy as \
+         the fitness, or allow more time"
+    )]
+    NothingSolved { tried: usize },
 }

@@ -11,11 +11,13 @@ mod outcome;
 mod pool;
 mod problem;
 mod regression;
+mod scorer;
+mod screen;
 mod search;
 mod settings;
 
 pub use epde_moea::{Observer, Progress, SettingsError, StopReason};
 pub use error::SearchError;
-pub use outcome::{Outcome, RatedEquation, System};
+pub use outcome::{Outcome, RatedEquation, Solves, System};
 pub use search::search;
 pub use settings::{Operators, Settings};

@@ -73,6 +73,15 @@ fn refit(
     Ok(RatedEquation { complexity: equation.complexity(), equation, quality, explained, standard_errors })
 }
 
+/// The work of a fitness that has a budget.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Solves {
+    /// The systems that it scored, each with different terms.
+    pub tried: usize,
+    /// Those among them that it rejected.
+    pub failed: usize,
+}
+
 /// The result of a search.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
@@ -83,6 +92,8 @@ pub struct Outcome {
     pub recommended: usize,
     /// The candidate systems evaluated.
     pub evaluations: usize,
+    /// The solves, if the fitness has a budget.
+    pub solves: Option<Solves>,
     /// The epochs finished.
     pub epochs: usize,
     /// Why the search ended.

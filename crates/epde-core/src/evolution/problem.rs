@@ -1,39 +1,32 @@
 //! Equation discovery as a problem for MOEA/DD.
 
-use std::{
-    collections::{HashMap, HashSet},
-    rc::Rc,
-};
+use std::{collections::HashSet, rc::Rc};
 
 use epde_moea::{Problem, Stream};
-use rayon::prelude::*;
 
 use super::{
-    SearchError,
-    archive::{Archive, Scored, total_log_error},
-    fitter::{Fit, Fitter},
+    archive::{Archive, total_log_error},
+    fitter::Fitter,
     gene::Gene,
     operators::Variation,
+    scorer::Scorer,
+    screen::Screen,
 };
-use crate::{Fitness, Fitted, TermId};
+use crate::{Discrepancy, Fitness};
 
 /// One gene for each field.
 type Chromosome = Vec<Gene>;
-
-/// The fields and terms of equations that are scored together.
-type Structure = Vec<(usize, Vec<TermId>)>;
 
 pub(super) struct Discovery<'a> {
     pub fitter: Fitter<'a>,
     /// One for each group of equations that is scored together: a field, or the whole system.
     pub archives: Vec<Archive>,
-    /// The first breach of the fitness's contract.
-    pub fault: Option<SearchError>,
+    pub scorer: Scorer<'a>,
+    /// Holds the fitness if it has a budget. The scorer and the archives then go by the discrepancy.
+    pub screen: Option<Screen<'a>>,
     variation: Variation<'a>,
-    fitness: &'a dyn Fitness,
     fields: usize,
     tried: HashSet<u64>,
-    scores: HashMap<Structure, Vec<f64>>,
 }
 
 impl<'a> Discovery<'a> {
@@ -43,9 +36,20 @@ impl<'a> Discovery<'a> {
         fitter: Fitter<'a>,
         fitness: &'a dyn Fitness,
     ) -> Self {
+        let candidates = variation.settings.population * (1 + 2 * variation.settings.epochs);
+        let screen =
+            fitness.budget().map(|budget| Screen::new(Scorer::new(fitness), budget, fields, candidates));
+        let fitness = if screen.is_some() { &Discrepancy } else { fitness };
         let archives = vec![Archive::default(); if fitness.separable() { fields } else { 1 }];
-        let (tried, scores) = Default::default();
-        Self { fitter, archives, fault: None, variation, fitness, fields, tried, scores }
+        Self {
+            fitter,
+            archives,
+            scorer: Scorer::new(fitness),
+            screen,
+            variation,
+            fields,
+            tried: HashSet::new(),
+        }
     }
 
     /// How many equations are scored together.
@@ -56,41 +60,6 @@ impl<'a> Discovery<'a> {
     fn is_tried(&self, gene: &Gene) -> bool {
         self.tried.contains(&gene.fingerprint())
     }
-
-    /// Scores each structure that has no errors yet, once. A fitness that is not separable solves
-    /// systems, which is worth a thread each.
-    fn score(&mut self, groups: &[Option<Vec<Rc<Fit>>>]) {
-        let mut fresh: Vec<(Structure, Vec<Fitted>)> = Vec::new();
-        for fits in groups.iter().flatten() {
-            let key = structure(fits);
-            if !self.scores.contains_key(&key) && fresh.iter().all(|(other, _)| *other != key) {
-                fresh.push((key, fits.iter().map(|fit| fit.fitted.clone()).collect()));
-            }
-        }
-        let fitness = self.fitness;
-        let score = |(key, system): (Structure, Vec<Fitted>)| (key, fitness.score(&system));
-        let scored: Vec<_> = if fitness.separable() {
-            fresh.into_iter().map(score).collect()
-        } else {
-            fresh.into_par_iter().map(score).collect()
-        };
-        for (key, mut errors) in scored {
-            let (found, expected) = (errors.len(), key.len());
-            if found != expected {
-                self.fault.get_or_insert(SearchError::BadFitness {
-                    name: fitness.name().to_owned(),
-                    found,
-                    expected,
-                });
-                errors = vec![f64::NAN; expected];
-            }
-            self.scores.insert(key, errors);
-        }
-    }
-}
-
-fn structure(fits: &[Rc<Fit>]) -> Structure {
-    fits.iter().map(|fit| (fit.fitted.equation.field, fit.ids.clone())).collect()
 }
 
 impl Problem for Discovery<'_> {
@@ -125,19 +94,21 @@ impl Problem for Discovery<'_> {
         let groups: Vec<Option<Vec<_>>> = genes
             .map(|group| group.iter_mut().map(|gene| self.fitter.fit(gene).map(Rc::new)).collect())
             .collect();
-        self.score(&groups);
+        let mut scored = self.scorer.score(&groups.iter().flatten().cloned().collect::<Vec<_>>()).into_iter();
 
         let mut objectives = vec![Vec::<f64>::new(); chromosomes.len()];
-        for (i, group) in groups.into_iter().enumerate() {
-            objectives[i / count].extend(group.map_or_else(
-                || vec![f64::NAN; 2 * size],
-                |fits| {
-                    let errors = self.scores[&structure(&fits)].clone();
-                    let scored = Scored::new(fits, errors);
-                    self.archives[i % count].offer(&scored);
-                    scored.objectives
-                },
-            ));
+        for (objectives, groups) in objectives.iter_mut().zip(groups.chunks(count)) {
+            for (group, archive) in groups.iter().zip(&mut self.archives) {
+                let scored =
+                    group.as_ref().and_then(|_| scored.next()).inspect(|scored| archive.offer(scored));
+                objectives
+                    .extend(scored.map_or_else(|| vec![f64::NAN; 2 * size], |scored| scored.objectives));
+            }
+            if let Some(screen) = &mut self.screen
+                && let Some(solved) = screen.review(groups.iter().flatten().flatten().cloned().collect())
+            {
+                *objectives = solved;
+            }
         }
         objectives
     }

@@ -1,12 +1,14 @@
 //! The search from end to end.
 
+use std::time::Instant;
+
 use epde_data::GridRun;
 use epde_diff::Differentiator;
-use epde_moea::{Observer, optimize};
+use epde_moea::{Observer, StopReason, optimize};
 
 use super::{
-    Outcome, SearchError, Settings, System, archive, fitter::Fitter, operators::Variation, pool::Pool,
-    problem::Discovery,
+    Outcome, SearchError, Settings, Solves, System, archive, fitter::Fitter, operators::Variation,
+    pool::Pool, problem::Discovery,
 };
 use crate::{Columns, Discrepancy, Fitness, Symbols, TokenFamily, Weighted};
 
@@ -54,11 +56,26 @@ pub fn search(
 
     let (variation, fitter) = (Variation { pool: &pool, settings }, Fitter::new(columns, symbols.time()));
     let mut problem = Discovery::new(symbols.fields, variation, fitter, fitness.unwrap_or(&Discrepancy));
-    let report = optimize(&mut problem, &settings.optimizer(), observer)?;
-    problem.fault.map_or(Ok(()), Err)?;
+    let started = Instant::now();
+    let mut report = optimize(&mut problem, &settings.optimizer(), observer)?;
+    problem.scorer.fault.map_or(Ok(()), Err)?;
     let (mut finalists, mut recommended) = archive::front(&problem.archives);
     if finalists.is_empty() {
         return Err(SearchError::NothingFeasible);
+    }
+    let mut solves = None;
+    if let Some(mut screen) = problem.screen {
+        let late = || settings.time_limit.is_some_and(|limit| started.elapsed() >= limit);
+        if !screen.finish(finalists.swap_remove(recommended).fits, || observer.should_stop() || late()) {
+            report.stop = if late() { StopReason::TimeLimit } else { StopReason::Interrupted };
+        }
+        let (tried, failed) = (screen.scorer.count(), screen.scorer.rejected());
+        screen.scorer.fault.map_or(Ok(()), Err)?;
+        (finalists, recommended) = archive::front(&[screen.archive]);
+        if finalists.is_empty() {
+            return Err(SearchError::NothingSolved { tried });
+        }
+        solves = Some(Solves { tried, failed });
     }
     if settings.single_objective {
         let best = finalists.into_iter().min_by(|a, b| a.log_error().total_cmp(&b.log_error()));
@@ -73,6 +90,7 @@ pub fn search(
         front,
         recommended,
         evaluations: report.evaluations,
+        solves,
         epochs: report.epochs,
         stop: report.stop,
         rows_used: rows,

@@ -1,5 +1,7 @@
 //! The search on problems with closed-form solutions, and on bad input.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use epde_core::{
     Fitness, Fitted, Symbols,
     evolution::Settings,
@@ -144,6 +146,43 @@ fn a_fitness_from_outside_decides_the_front() {
     assert!(rated.quality == 0.25 && case.symbols.equation_text(&rated.equation).ends_with("u^2"));
     assert!(with(|_| vec![f64::INFINITY]).unwrap_err().to_string().contains("no candidate"));
     assert!(with(|_| vec![]).unwrap_err().to_string().contains("0 errors for 1"));
+}
+
+/// A costly fitness that counts its calls, and ranks by the discrepancy whatever it does not reject.
+struct Rationed {
+    calls: AtomicUsize,
+    rejects: fn(&Fitted) -> bool,
+}
+
+impl Fitness for Rationed {
+    fn name(&self) -> &str {
+        "rationed"
+    }
+
+    fn score(&self, system: &[Fitted]) -> Vec<f64> {
+        self.calls.fetch_add(1, Ordering::Relaxed);
+        system.iter().map(|f| if (self.rejects)(f) { f64::INFINITY } else { 2.0 + f.discrepancy }).collect()
+    }
+
+    fn budget(&self) -> Option<usize> {
+        Some(12)
+    }
+}
+
+#[test]
+fn a_budget_is_kept_and_only_scored_systems_are_listed() {
+    let case = logistic();
+    let fitness = Rationed { calls: AtomicUsize::new(0), rejects: |fitted| fitted.equation.rhs.len() != 2 };
+    let outcome = case.search(&small(), Some(&fitness)).unwrap();
+    let solves = outcome.solves.unwrap();
+    assert_eq!((solves.tried, fitness.calls.into_inner()), (12, 12));
+    assert!((1..12).contains(&solves.failed));
+    assert!(outcome.front.iter().any(|system| case.is_truth(system)));
+    let mut listed = outcome.front.iter().map(|system| &system.equations[0]);
+    assert!(listed.all(|rated| rated.quality >= 2.0 && rated.equation.rhs.len() == 2));
+
+    let hopeless = Rationed { calls: AtomicUsize::new(0), rejects: |_| true };
+    assert!(case.search(&small(), Some(&hopeless)).unwrap_err().to_string().contains("none of the 12"));
 }
 
 #[test]
