@@ -1,6 +1,7 @@
 //! Whitened fits of proposed equations, as candidates.
 
 use epde_core::{Equation, Jet, Projection, Term};
+use epde_linalg::dot;
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -13,6 +14,7 @@ use crate::{Estimate, InferError, constants};
 /// An equation must explain this much χ² of its left-hand side, and half of its own misfit again.
 /// Otherwise it has passed by drowning the residual in the noise of its own terms, and says nothing.
 const LEAST_EXPLAINED: f64 = 10.0;
+const BALANCING_STEPS: usize = 2;
 /// See [`Baseline::resolution`]: a term of about 2% of the left-hand side.
 const RESOLUTION: f64 = 3e-4;
 
@@ -30,7 +32,7 @@ impl Library<'_> {
                 noise_dof,
                 null: candidate.chi2,
                 minor_cut: 1.0,
-                resolution: crate::tune("RESOLUTION", RESOLUTION),
+                resolution: RESOLUTION,
             },
             candidate,
         ))
@@ -38,23 +40,28 @@ impl Library<'_> {
 
     /// An equation whose terms are each as large as its left-hand side. It is no model: its metric
     /// ignores the waves at which these terms are all noise.
-    pub fn balanced(
-        &mut self,
-        field: usize,
-        lhs: &Term,
-        jets: impl Iterator<Item = Jet>,
-    ) -> Result<Equation, InferError> {
-        let terms: Vec<Term> = [lhs.clone()].into_iter().chain(jets.map(Term::from)).collect();
-        let sizes: Vec<f64> = self.intern(&terms)?.into_iter().map(|id| self.size(id)).collect();
-        let rhs =
-            terms.iter().zip(&sizes).skip(1).map(|(term, size)| (sizes[0] / size, term.clone())).collect();
-        Ok(Equation { field, lhs: lhs.clone(), rhs })
+    pub fn balanced(&mut self, field: usize, lhs: &Term, jets: &[Jet]) -> Result<Equation, InferError> {
+        let terms: Vec<Term> =
+            [lhs.clone()].into_iter().chain(jets.iter().copied().map(Term::from)).collect();
+        let ids = self.intern(&terms)?;
+        let mut sizes: Vec<f64> = ids.iter().map(|&id| self.size(id)).collect();
+        let equation = |sizes: &[f64]| {
+            let rhs = terms.iter().zip(sizes).skip(1).map(|(term, size)| (sizes[0] / size, term.clone()));
+            Equation { field, lhs: lhs.clone(), rhs: rhs.collect() }
+        };
+        // Noise swells the plain size of a high derivative, but not its size in its own metric.
+        for _ in 0..BALANCING_STEPS {
+            let Some(metric) = self.metric(&equation(&sizes))? else { break };
+            let whitened = ids.iter().map(|&id| metric.apply(self.column(id)));
+            sizes = whitened.map(|column| dot(&column, &column).sqrt()).collect();
+        }
+        Ok(equation(&sizes))
     }
 
     /// The equation in whose metric a search begins before any is known. In the metric of a derivative
     /// alone, the slowest waves of the other terms' noise would outweigh a long record's signal.
     pub fn neutral(&mut self, field: usize, lhs: &Term) -> Result<Equation, InferError> {
-        self.balanced(field, lhs, [Jet::of(field)].into_iter())
+        self.balanced(field, lhs, &[Jet::of(field)])
     }
 
     /// The best equation with this left-hand side, or the neutral one.
@@ -134,6 +141,8 @@ impl Library<'_> {
         let estimate = Estimate::new(equation, &fit.variances, fit.chi2 / dof.max(1.0));
         let terms = fit.guess.coefficients.iter().zip(&fit.guess.terms);
         let shares = terms.map(|(b, &id)| b.abs() * self.size(id) / self.size(fit.guess.lead)).collect();
-        Candidate { estimates: vec![estimate], chi2: fit.chi2, signal: fit.signal, dof, shares }
+        let residual = fit.guess.residual(self);
+        let left = dot(&residual, &residual) / self.size(fit.guess.lead).powi(2);
+        Candidate { estimates: vec![estimate], chi2: fit.chi2, signal: fit.signal, dof, shares, left }
     }
 }

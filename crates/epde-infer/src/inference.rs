@@ -19,8 +19,6 @@ const HIGHEST_ORDER: u8 = 6;
 /// An axis needs this many samples, and this many for each order of its highest derivative.
 const FEWEST_SAMPLES: usize = 10;
 const SAMPLES_PER_ORDER: usize = 4;
-/// The most terms that a right-hand side may be allowed.
-const LONGEST: usize = 20;
 /// How many of an excerpt's best equations the search on all data starts from.
 const CARRIED: usize = 3;
 
@@ -39,9 +37,9 @@ pub fn discover(
     let orders = orders(symbols, runs, |axis, carried| {
         options.max_order[axis].unwrap_or(default(axis, carried)).max(named[axis])
     })?;
-    if orders[0] == 0 || options.max_terms.is_some_and(|most| !(1..=LONGEST).contains(&most)) {
+    if orders[0] == 0 || options.max_terms == Some(0) {
         return Err(InferError::Options(
-            "an equation needs a derivative along the first axis, and 1 to 20 other terms",
+            "an equation needs a derivative along the first axis, and at least one other term",
         ));
     }
     if let Some(cause) = options.knowledge.iter().find_map(Knowledge::contradiction) {

@@ -39,12 +39,3 @@ pub use knowledge::{Knowledge, Measured, Sign};
 pub use options::{Monitor, Options};
 pub use outcome::{Estimate, Inference, Model, NoiseReport, Verdict};
 pub use regress::{Optimizer, WeakRegression};
-
-fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}

@@ -2,8 +2,6 @@
 
 use epde_core::{Equation, Expr, Factor, Leaf, Term};
 
-use crate::tune;
-
 /// Each factor of a product, and each order of a derivative in it.
 const FACTOR: f64 = 2.5;
 const ORDER: f64 = 1.5;
@@ -58,7 +56,7 @@ fn of_factor(Factor { token, power }: &Factor) -> f64 {
         Expr::Leaf(Leaf::Jet(_)) if *power < 0 => DIVISION,
         Expr::Leaf(Leaf::Jet(_)) => 0.0,
         Expr::Leaf(_) => COORDINATE,
-        _ => tune("FUNCTION", FUNCTION),
+        _ => FUNCTION,
     };
-    kind + f64::from(power.unsigned_abs()) * (tune("FACTOR", FACTOR) + tune("ORDER", ORDER) * orders)
+    kind + f64::from(power.unsigned_abs()) * (FACTOR + ORDER * orders)
 }

@@ -5,7 +5,7 @@ use epde_core::{Equation, Term};
 use crate::price::Price;
 use crate::scale::{Baseline, SYSTEMATIC_DOF, Scale};
 use crate::structure::{follows_by_differentiation, structure};
-use crate::{Estimate, Verdict, tune};
+use crate::{Estimate, Verdict};
 
 /// An equation whose χ² is within this factor of the least holds nearly as well as any.
 const NEARLY: f64 = 10.0;
@@ -13,7 +13,8 @@ const NEARLY: f64 = 10.0;
 pub const HINT: f64 = 4.0;
 /// A rival's score is within this of the best: odds of about fifty to one.
 const RIVAL: f64 = 8.0;
-/// A model that leaves more than this share of what there was to explain is no model.
+/// A model that leaves more than this share of what there was to explain is no model, unless it
+/// leaves no more than this share of the amplitude of its left-hand side.
 const MOST_LEFT: f64 = 0.2;
 
 /// The fitted equations of one field, or of all fields where they are fitted together.
@@ -28,6 +29,8 @@ pub struct Candidate {
     pub dof: f64,
     /// The size of each term of the right-hand sides, as a share of its left-hand side.
     pub shares: Vec<f64>,
+    /// The share of the energy of the left-hand sides that is left, with no regard to noise.
+    pub left: f64,
 }
 
 impl Candidate {
@@ -134,7 +137,7 @@ impl Ranking {
 
     /// The candidates that the data cannot rule out. The derivative of a law is no rival to it.
     pub fn rivals(&self) -> impl Iterator<Item = &Candidate> {
-        self.within(tune("RIVAL", RIVAL)).filter(|rival| {
+        self.within(RIVAL).filter(|rival| {
             let gain = self.scale.lack_of_fit(self.best().chi2) - self.scale.lack_of_fit(rival.chi2);
             rival.order() <= self.best().order() && (gain > HINT || !rival.holds(self.best()))
         })
@@ -167,7 +170,9 @@ impl Ranking {
             .iter()
             .all(|estimate| estimate.equation.rhs.is_empty() && estimate.equation.lhs.as_jet().is_some())
             || baseline.null < 2.0 * baseline.plausible(baseline.rows)
-            || (!self.fits(best, 1.0) && left > MOST_LEFT * best.signal.min(baseline.null))
+            || (!self.fits(best, 1.0)
+                && left > MOST_LEFT * best.signal.min(baseline.null)
+                && best.left > MOST_LEFT.powi(2))
         {
             Verdict::None
         } else if !self.fits(best, 1.0) {

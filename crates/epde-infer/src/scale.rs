@@ -2,8 +2,13 @@
 
 use crate::price::Price;
 use crate::ranking::Candidate;
-use crate::tune;
 
+/// A parameter costs this much χ², and this much more for each factor of e in the data's precision.
+const PARAMETER: f64 = 5.0;
+const OCCAM: f64 = 0.4;
+/// An equation whose terms are noisier has a χ² that is another random draw, and that hides more
+/// misfit. For each factor of e by which noise shrinks its signal, it pays this many deviations of χ².
+const VAGUENESS: f64 = 1.5;
 /// χ² is plausible up to this many standard deviations above its expectation.
 const PLAUSIBLE: f64 = 3.5;
 /// Misfit up to this factor is taken for an error in the noise estimate, and rescales χ².
@@ -63,10 +68,9 @@ impl Baseline {
         let null = self.null / dispersion;
         // Occam's factor: the more precise the data, the more of its prior range a parameter wastes.
         let precision = null / (1.0 + unexplained / SYSTEMATIC_DOF);
-        let parameter = tune("PARAM", 5.0) + tune("OCCAM", 0.4) * precision.max(1.0).ln();
-        let systematic = tune("SHARE", SYSTEMATIC_SHARE) * null;
-        let gross =
-            (1.0 + systematic / tune("NU", SYSTEMATIC_DOF)).max(unexplained / tune("GROSS", GROSS_DOF));
+        let parameter = PARAMETER + OCCAM * precision.max(1.0).ln();
+        let systematic = SYSTEMATIC_SHARE * null;
+        let gross = (1.0 + systematic / SYSTEMATIC_DOF).max(unexplained / GROSS_DOF);
         let blur = if unexplained > 0.0 { MINOR_STRUCTURE } else { 0.0 };
         let scale = Scale {
             baseline: self,
@@ -78,7 +82,7 @@ impl Baseline {
             blur,
             vagueness: 0.0,
         };
-        let vagueness = tune("VAGUE", 1.5) * (2.0 * scale.weight(least)).sqrt();
+        let vagueness = VAGUENESS * (2.0 * scale.weight(least)).sqrt();
         let least = least.clamp(self.rows / 2.0, self.rows + systematic);
         Scale {
             minor: scale.lack_of_fit((self.minor_cut * least).max(plausible * dispersion))
@@ -105,14 +109,14 @@ impl Scale {
         let (chi2, plausible) = (chi2 / self.dispersion, self.baseline.plausible(self.baseline.rows));
         let excess = (chi2 - plausible).max(0.0);
         let small = excess.min(self.systematic);
-        let nu = tune("NU", SYSTEMATIC_DOF);
+        let nu = SYSTEMATIC_DOF;
         chi2.min(plausible) + nu * (small / nu).ln_1p() + (excess - small) / self.gross
     }
 
     pub fn score(&self, candidate: &Candidate) -> f64 {
         let terms =
             candidate.estimates.iter().flat_map(|estimate| &estimate.equation.rhs).zip(&candidate.shares);
-        let minor = terms.filter(|&(_, &share)| share < tune("MINOR", MINOR_SHARE));
+        let minor = terms.filter(|&(_, &share)| share < MINOR_SHARE);
         let surcharge: f64 =
             minor.map(|((_, term), _)| self.minor + self.blur * Price::of_term(term).structure).sum();
         self.lack_of_fit(candidate.chi2)

@@ -20,7 +20,10 @@ const MOST_TERMS: usize = 8;
 const ROUNDS: usize = 5;
 /// A left-hand side is given up after two rounds if its χ² stays this many times above the best.
 const HOPELESS: f64 = 30.0;
-/// A field's equation with more terms than this is checked against the wide pool even if it fits.
+/// The sizes of the highest derivatives in a restart, relative to the left-hand side. Terms that nearly
+/// cancel each other can be far larger than it.
+const STRENGTHS: [f64; 2] = [2.0, 8.0];
+/// A lone field's equation with more terms than this is checked against the wide pool even if it fits.
 const LONG: usize = 4;
 
 /// The state that the searches of all fields share.
@@ -121,9 +124,9 @@ impl<'a> Search<'a> {
             (equation.rhs.len(), equation.lhs.as_jet().map_or(lead.orders[0], |jet| jet.orders[0]));
         // A function of a field may hide behind its power series, and any term behind a long equation.
         let is_power = |term: &Term| matches!(term.factors(), [only] if only.power > 1);
-        let may_hide = self.pools.symbols.axes.len() == 1
-            || length > LONG
-            || equation.rhs.iter().any(|(_, term)| is_power(term));
+        let (series, alone) = (self.pools.symbols.axes.len() == 1, self.pools.symbols.fields == 1);
+        let may_hide =
+            series || alone && (length > LONG || equation.rhs.iter().any(|(_, term)| is_power(term)));
         match (reach, lead.orders[0].cmp(&order)) {
             _ if length == 0 || !ranking.fits(ranking.best(), 1.0) => usize::MAX,
             (Reach::Narrow, Ordering::Less | Ordering::Equal) => usize::MAX,
@@ -134,7 +137,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Searches one pool, from the best equation so far and, if that leads to no fit, from a second start.
+    /// Searches one pool, from the best equation so far and, if that leads to no fit, from other starts.
     fn explore(
         &mut self,
         ranking: &mut Ranking,
@@ -142,18 +145,32 @@ impl<'a> Search<'a> {
         lhs: &Term,
         mut space: Space,
     ) -> Result<(), InferError> {
-        let start = self.library.start(ranking, field, lhs)?;
-        self.climb(ranking, start, &mut space)?;
-        if space.reach == Reach::Narrow && !ranking.fits(ranking.best(), 1.0) {
+        let first = self.library.start(ranking, field, lhs)?;
+        self.climb(ranking, first.clone(), &mut space)?;
+        let highest = |axis: usize| {
+            let pure = |jet: &Jet| *jet == Jet::along(field, axis, jet.orders[axis]) && jet.is_derivative();
+            space.pool.iter().filter_map(Term::as_jet).filter(pure).max()
+        };
+        let highest: Vec<Jet> = (1..self.pools.symbols.axes.len()).filter_map(highest).collect();
+        let restarts: Vec<(&[Jet], f64)> = match space.reach {
             // The highest derivatives are all noise at short waves, which hides a law that holds them.
-            let highest = |axis: usize| {
-                let pure =
-                    |jet: &Jet| *jet == Jet::along(field, axis, jet.orders[axis]) && jet.is_derivative();
-                space.pool.iter().filter_map(Term::as_jet).filter(pure).max()
+            Reach::Narrow if !highest.is_empty() => STRENGTHS.map(|strength| (&highest[..], strength)).into(),
+            // The metric of a wrong equation, which may resonate with the data, can hide the right one.
+            _ => vec![(&[], 1.0)],
+        };
+        for (jets, strength) in restarts {
+            if ranking.fits(ranking.best(), 1.0) {
+                break;
+            }
+            let mut start = if jets.is_empty() {
+                self.library.neutral(field, lhs)?
+            } else {
+                self.library.balanced(field, lhs, jets)?
             };
-            let start =
-                self.library.balanced(field, lhs, (1..self.pools.symbols.axes.len()).filter_map(highest))?;
-            self.climb(ranking, start, &mut space)?;
+            start.rhs.iter_mut().for_each(|(coefficient, _)| *coefficient *= strength);
+            if start != first {
+                self.climb(ranking, start, &mut space)?;
+            }
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use epde_core::Equation;
 use epde_linalg::dot;
 
+use crate::InferError;
 use crate::beam::without_one;
 use crate::library::Id;
 use crate::pool::Reach;
@@ -11,7 +12,6 @@ use crate::propose::{Proposal, Request};
 use crate::scale::Scale;
 use crate::search::{Search, Space};
 use crate::whiten::{Guess, Whitener};
-use crate::{InferError, tune};
 
 /// The most equations that are fitted for their predicted score, and how far behind the best they may be.
 const FINALISTS: usize = 8;
@@ -52,7 +52,7 @@ impl Search<'_> {
     pub fn shortlist(&mut self, round: &Round, space: &mut Space) -> Result<Vec<Guess>, InferError> {
         let own = self.library.guess(round.current)?;
         let entries = self.entries(round, &own, space)?;
-        let noisy = round.scale.baseline.null < tune("NOISY", NOISY) * round.scale.baseline.rows;
+        let noisy = round.scale.baseline.null < NOISY * round.scale.baseline.rows;
         let corrected = if noisy { self.corrected(round, own.lead, &entries) } else { Vec::new() };
         let mut chosen = choose(round, &corrected);
         let room = if chosen.is_empty() { usize::MAX } else { ROUGH_FINALISTS };

@@ -71,7 +71,7 @@ impl<'a> Solving<'a> {
             noise_dof: (0..fields.len()).map(|field| noise_dof(runs, field)).sum(),
             null,
             minor_cut: MINOR_CUT,
-            resolution: crate::tune("SOLRES", RESOLUTION),
+            resolution: RESOLUTION,
         };
         Ok(Some(Self { runs, tracks, baseline, signal: f64::INFINITY }))
     }
@@ -119,6 +119,6 @@ impl<'a> Solving<'a> {
         let estimates = estimates
             .map(|(equation, variances)| Estimate::new(equation.clone(), variances, misfit))
             .collect();
-        Candidate { estimates, chi2, signal: self.signal, dof, shares: solution.shares() }
+        Candidate { estimates, chi2, signal: self.signal, dof, shares: solution.shares(), left: 0.0 }
     }
 }

@@ -6,6 +6,7 @@
 mod data;
 mod file;
 mod forecast;
+mod known;
 mod names;
 mod reference;
 mod sindy;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::data::{AddedNoise, Data};
 pub use self::forecast::{Boundary, Forecast};
+pub use self::known::Known;
 pub use self::names::{Family, FitnessName, Preprocessor, Preset};
 pub use self::reference::{json_schema, reference_page};
 pub use self::sindy::{OptimizerName, Sindy};
@@ -36,6 +38,9 @@ pub struct Experiment {
     pub preprocessor: Option<Preprocessor>,
     /// The building blocks of terms.
     pub tokens: Tokens,
+    /// What you know about the equations, for the default search. Terms are written in the notation of
+    /// equations, under the name of the field whose equation they concern.
+    pub known: Known,
     /// The method, and its limits.
     pub search: Search,
     /// The evolutionary search; the default method does not use this section. The paper's preset takes

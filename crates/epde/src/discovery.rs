@@ -8,7 +8,7 @@ use epde_data::{Axis, Dataset};
 use epde_diff::Differentiator;
 use sindy_lite::Optimizer;
 
-use crate::config::{Evolution, Preprocessor, Preset, Sindy};
+use crate::config::{Evolution, Known, Preprocessor, Preset, Sindy};
 use crate::pipeline::{self, Observer, Outside};
 use crate::{Error, Experiment, Outcome};
 
@@ -64,6 +64,12 @@ impl<'a> Discovery<'a> {
     /// Limits the terms on a right-hand side.
     pub fn max_terms(mut self, terms: usize) -> Self {
         self.experiment.search.max_terms = Some(terms);
+        self
+    }
+
+    /// States what is known about the equations.
+    pub fn known(mut self, known: Known) -> Self {
+        self.experiment.known = known;
         self
     }
 

@@ -2,6 +2,7 @@
 
 mod control;
 mod evolve;
+mod known;
 mod proposal;
 mod settings;
 mod sindy;
@@ -40,7 +41,8 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
             max_terms: settings.max_terms,
             tokens: families.iter().flat_map(|family| family.members(&symbols)).collect(),
             differentiator,
-            ..Options::default()
+            knowledge: settings.knowledge.clone(),
+            measured: settings.measured.clone(),
         };
         Ok(match &settings.method {
             Method::Infer => (epde_infer::discover(&symbols, &runs, &options(), &control)?, None, None),

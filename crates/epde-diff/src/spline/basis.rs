@@ -10,17 +10,23 @@ pub const MAX_DEGREE: usize = 7;
 pub struct BSplines {
     degree: usize,
     knots: Vec<f64>,
+    /// For each knot, one over the distance to each of the next ones.
+    reciprocals: Vec<[f64; MAX_DEGREE]>,
 }
 
 impl BSplines {
     /// The basis on strictly increasing break points, both ends included.
     ///
     /// # Panics
-    /// If there are fewer than two break points, or the degree is above [`MAX_DEGREE`].
+    /// If there are fewer than two break points, or the degree is above seven.
     pub fn new(degree: usize, breaks: &[f64]) -> Self {
         assert!(degree <= MAX_DEGREE && breaks.len() >= 2);
         let end = |at: usize| std::iter::repeat_n(breaks[at], degree);
-        Self { degree, knots: end(0).chain(breaks.iter().copied()).chain(end(breaks.len() - 1)).collect() }
+        let knots: Vec<f64> = end(0).chain(breaks.iter().copied()).chain(end(breaks.len() - 1)).collect();
+        let reciprocal =
+            |i: usize, gap: usize| knots.get(i + gap + 1).map_or(0.0, |high| (high - knots[i]).recip());
+        let reciprocals = (0..knots.len()).map(|i| std::array::from_fn(|gap| reciprocal(i, gap))).collect();
+        Self { degree, knots, reciprocals }
     }
 
     /// A basis of `size` functions for fitting samples at these points. Knots follow the samples and
@@ -59,13 +65,15 @@ impl BSplines {
         }
         // De Boor's recurrence raises the degree; its last `order` steps differentiate as they do so.
         for degree in 1..=p {
-            let mut carried = 0.0;
-            for r in 0..degree {
-                let (low, high) = (t[span + r + 1 - degree], t[span + r + 1]);
-                let share = values[r] / (high - low);
+            let (mut carried, first) = (0.0, span + 1 - degree);
+            let ends = t[first..=span].iter().zip(&t[span + 1..=span + degree]);
+            for ((value, (low, high)), reciprocals) in
+                values.iter_mut().zip(ends).zip(&self.reciprocals[first..])
+            {
+                let share = *value * reciprocals[degree - 1];
                 let (left, right) =
                     if degree + order > p { (-(degree as f64), degree as f64) } else { (high - x, x - low) };
-                values[r] = carried + left * share;
+                *value = carried + left * share;
                 carried = right * share;
             }
             values[degree] = carried;

@@ -2,6 +2,8 @@
 
 /// The gain in twice the log-likelihood that a proportional part must bring.
 const PROPORTIONAL_EVIDENCE: f64 = 8.0;
+/// The least variance as a share of the mean: the fit leaks about this much noise into quiet places.
+const FLOOR: f64 = 1e-3;
 /// No data are taken to be more precise than this share of their spread.
 const PRECISION: f64 = 1e-7;
 /// The variance law is fitted on about this many samples.
@@ -35,14 +37,7 @@ impl Noise {
     }
 
     /// Fits the law to samples, NaN where missing, and to a fit that absorbed a share of the noise.
-    /// `floor` is a share of the mean variance: the fit cannot resolve less.
-    pub(super) fn estimate(
-        samples: &[f64],
-        fit: &[f64],
-        absorbed: f64,
-        floor: f64,
-        correlation: Vec<f64>,
-    ) -> Self {
+    pub(super) fn estimate(samples: &[f64], fit: &[f64], absorbed: f64, correlation: Vec<f64>) -> Self {
         let pairs =
             samples.iter().zip(fit).step_by((samples.len() / SAMPLE) | 1).filter(|(y, _)| !y.is_nan());
         let (levels, squares): (Vec<f64>, Vec<f64>) =
@@ -53,7 +48,7 @@ impl Noise {
         let least = (PRECISION.powi(2) * spread).max((1e-14 * centre).powi(2)).max(f64::MIN_POSITIVE.sqrt());
         let mean = (squares.iter().sum::<f64>() / count).max(least);
         let even =
-            Self { additive: mean, proportional: 0.0, floor: (floor * mean).max(least), mean, correlation };
+            Self { additive: mean, proportional: 0.0, floor: (FLOOR * mean).max(least), mean, correlation };
         let law = (0..5).fold(even.clone(), |law, _| law.refitted(&levels, &squares));
         let deviance = |law: &Self| -> f64 {
             let variances =
@@ -62,6 +57,17 @@ impl Noise {
         };
         let gain = (deviance(&even) - deviance(&law)) * (1.0 - absorbed) / even.inflation().sqrt();
         if law.proportional > 0.0 && gain > PROPORTIONAL_EVIDENCE { law } else { even }
+    }
+
+    /// The law with its proportional part scaled so that it accounts for exactly the energy of the
+    /// residuals. Powers of the samples, less the bias that this law gives them, then err the least.
+    pub(super) fn balanced(self, samples: &[f64], fit: &[f64], absorbed: f64) -> Self {
+        let pairs = samples.iter().zip(fit).filter(|(y, _)| !y.is_nan());
+        let [count, squares, levels] =
+            pairs.fold([0.0; 3], |[n, s, l], (y, u)| [n + 1.0, s + (y - u).powi(2), l + u * u]);
+        let energy = squares / (1.0 - absorbed);
+        let proportional = (energy - count * self.additive) / (levels - absorbed * energy);
+        if self.proportional > 0.0 && proportional > 0.0 { Self { proportional, ..self } } else { self }
     }
 
     /// One step of reweighted least squares of the squared residuals on the squared values.

@@ -12,10 +12,6 @@ use crate::{DiffError, Orders, check_shape};
 const PASSES: usize = 6;
 /// The fewest samples that a fit can tell anything from.
 const FEWEST: usize = 4;
-/// The least variance as a share of the mean. A series is fitted with weights, so it resolves quiet
-/// stretches; a field's separable fit leaks noise into them.
-const SERIES_FLOOR: f64 = 1e-3;
-const FIELD_FLOOR: f64 = 1e-2;
 /// Residuals with heavier tails than this come from a sharp front, whose spectrum mimics correlated noise.
 const MOST_KURTOSIS: f64 = 6.0;
 
@@ -174,8 +170,9 @@ impl Problem {
         };
         let observed = 1.0 - self.guessed.len() as f64 / self.values.len() as f64;
         let absorbed = ((0..grid.ndim()).map(share).product::<f64>() / observed).min(0.995);
-        let floor = if grid.ndim() == 1 { SERIES_FLOOR } else { FIELD_FLOOR };
-        let noise = Noise::estimate(flat(&samples), flat(&fit), absorbed, floor, correlation);
+        let noise = Noise::estimate(flat(&samples), flat(&fit), absorbed, correlation);
+        let noise =
+            if grid.ndim() == 1 { noise } else { noise.balanced(flat(&samples), flat(&fit), absorbed) };
         Ok(Smoothed { size: surface.size(), surface, fit, samples, noise, resolution, outliers: 0 })
     }
 }

@@ -4,7 +4,6 @@ use epde_diff::Orders;
 
 use super::axis::Cover;
 use crate::observed::Observed;
-use crate::tune;
 
 /// The most test functions over all runs of a series, whose covariance has a narrow band.
 const SERIES_BUDGET: f64 = 50_000.0;
@@ -12,6 +11,8 @@ const SERIES_BUDGET: f64 = 50_000.0;
 const SERIES_FEWEST: f64 = 24.0;
 /// The most test functions over all runs of a field.
 const FIELD_BUDGET: f64 = 300.0;
+/// An axis of a field gets this many test functions for each spline function that the signal needs.
+const FIELD_SHARE: f64 = 0.9;
 /// The most blocks of a field, beyond the two for each polynomial piece that it always gets.
 const BLOCK_BUDGET: f64 = 12_000.0;
 
@@ -22,15 +23,14 @@ pub fn choose(run: &Observed, orders: Orders, share: f64) -> Vec<Cover> {
     let wanted = shape.iter().zip(&resolution).map(|(&n, &needed)| {
         let (n, needed) = (n as f64, needed as f64);
         if series {
-            (tune("KS", 1.0) * needed).min(n / 3.0).max(SERIES_FEWEST.min(0.6 * n))
+            needed.min(n / 3.0).max(SERIES_FEWEST.min(0.6 * n))
         } else {
-            (tune("KF", 0.8) * needed).min(n / 3.0)
+            (FIELD_SHARE * needed).min(n / 3.0)
         }
     });
-    let budget = share * if series { SERIES_BUDGET } else { tune("BUDGET", FIELD_BUDGET) };
+    let budget = share * if series { SERIES_BUDGET } else { FIELD_BUDGET };
     // High derivatives show only at short wavelengths, so their axes keep more of their functions.
-    let give: Vec<f64> =
-        (0..shape.len()).map(|axis| f64::from(orders[axis].max(1)).powf(-tune("GIVE", 1.0))).collect();
+    let give: Vec<f64> = (0..shape.len()).map(|axis| f64::from(orders[axis].max(1)).recip()).collect();
     let functions = within(wanted.collect(), budget, &vec![3.0; shape.len()], &give);
     let mut covers: Vec<Cover> = (functions.iter().enumerate())
         .map(|(axis, &functions)| Cover {

@@ -36,7 +36,7 @@ impl<'a> Powers<'a> {
         let reaches: Vec<usize> =
             shape.iter().zip(&field.resolution).map(|(n, size)| (n / (2 * size)).min(widest)).collect();
         let weight = reaches.iter().map(|reach| 1.0 / (2 * reach + 1) as f64).product();
-        let tangent = 1.0 / (1.0 + crate::tune("BLEND", EVEN_BLEND) * mean_square / noise.additive);
+        let tangent = 1.0 / (1.0 + EVEN_BLEND * mean_square / noise.additive);
         let blends = tangent > LEAST_BLEND && noise.inflation() == 1.0 && weight * TANGENT_VARIANCE < 0.5;
         let averages = blends.then(|| {
             let windows = |(&n, &reach): (&usize, &usize)| averaging(n, (0..n).map(|i| i..i + 1), reach);

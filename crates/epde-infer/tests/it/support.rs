@@ -23,14 +23,6 @@ pub fn discover(data: &Dataset) -> Inference {
 }
 
 pub fn discover_with(data: &Dataset, options: &Options) -> Inference {
-    if std::env::var("TR").is_ok() {
-        let _ = tracing_subscriber::fmt()
-            .with_max_level(tracing::Level::TRACE)
-            .with_target(false)
-            .with_level(false)
-            .without_time()
-            .try_init();
-    } //DEBUG
     epde_infer::discover(&Symbols::of(data), &runs(data), options, &()).unwrap()
 }
 

@@ -6,11 +6,12 @@ use std::time::Duration;
 use epde_core::families::Derivatives;
 use epde_core::{Discrepancy, Equation, Symbols, TokenFamily, evolution};
 use epde_diff::Orders;
+use epde_infer::{Knowledge, Measured};
 
 use super::evolve::Evolver;
 use super::sindy::Regressor;
-use super::{proposal, tokens};
-use crate::config::{Evolution, Experiment, FitnessName, Preprocessor, Preset};
+use super::{known, proposal, tokens};
+use crate::config::{Evolution, Experiment, FitnessName, Known, Preprocessor, Preset};
 use crate::{Discovery, Error};
 
 pub(super) const HIGHEST_ORDER: u8 = 6;
@@ -27,6 +28,8 @@ pub(super) struct Settings<'a> {
     pub max_order: MaxOrder,
     pub max_terms: Option<usize>,
     pub families: Vec<Box<dyn TokenFamily>>,
+    pub knowledge: Vec<Knowledge>,
+    pub measured: Vec<Measured>,
     pub threads: Option<usize>,
     pub time_limit: Option<Duration>,
 }
@@ -44,7 +47,7 @@ pub(super) enum Method<'a> {
 
 impl<'a> Settings<'a> {
     pub fn resolve(discovery: &'a Discovery, symbols: &Symbols) -> Result<Self, Error> {
-        let Experiment { tokens, search, preprocessor, .. } = &discovery.experiment;
+        let Experiment { tokens, search, preprocessor, known, .. } = &discovery.experiment;
         let mut max_order = [None; Orders::AXES];
         for (&axis, &order) in &tokens.max_order {
             let key = format!("tokens.max_order.{axis}");
@@ -55,6 +58,15 @@ impl<'a> Settings<'a> {
         }
         let max_terms = within("search.max_terms", search.max_terms, 1..=MOST_TERMS)?;
         let method = method(discovery, symbols, max_order)?;
+        let knowledge = known::knowledge(symbols, known)?;
+        let unused = match method {
+            Method::Infer => false,
+            Method::Judge(_) => knowledge.iter().any(|field| *field != Knowledge::default()),
+            _ => *known != Known::default(),
+        };
+        if unused {
+            return Err(Error::setting("known", "set", "left out: only the default search can use it"));
+        }
         let evolve = matches!(method, Method::Evolve(_));
         let preset = match search.preset {
             Preset::Paper => Some(Preprocessor::Chebyshev(Default::default())),
@@ -66,6 +78,8 @@ impl<'a> Settings<'a> {
             max_order,
             max_terms,
             families: tokens::families(symbols, tokens, evolve)?,
+            knowledge,
+            measured: known::measured(symbols, known)?,
             threads: within("search.threads", search.threads, 1..=MOST_THREADS)?,
             time_limit: search.time_limit.map(duration).transpose()?,
         })

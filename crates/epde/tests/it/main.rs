@@ -1,6 +1,7 @@
 //! The library, through its public interface.
 
 mod config;
+mod known;
 mod pipeline;
 mod report;
 mod sindy;
