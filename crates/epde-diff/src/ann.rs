@@ -20,14 +20,11 @@ pub struct Ann {
     pub tolerance: f64,
     /// The most units in a layer, from 12 to 384. With several axes a layer never has more than 28.
     pub max_width: usize,
-    /// Chooses the first weights and the held-out samples.
-    pub seed: u64,
 }
 
 impl Default for Ann {
     fn default() -> Self {
-        let Fit { tolerance, seed, .. } = Fit::default();
-        Self { tolerance, max_width: 384, seed }
+        Self { tolerance: Fit::default().tolerance, max_width: 384 }
     }
 }
 
@@ -48,11 +45,12 @@ impl Ann {
     }
 
     fn through(&self, points: ArrayView2<f64>, values: ArrayViewD<f64>) -> Result<Network, DiffError> {
-        let Self { tolerance, max_width, seed } = *self;
+        let Self { tolerance, max_width } = *self;
         check_setting("tolerance", tolerance, 0.0..=1.0)?;
         check_setting("max_width", max_width as f64, 12.0..=384.0)?;
         let values: Array1<f64> = values.iter().copied().collect();
-        Fit { tolerance, max_width, seed }.run(points, values.view()).map_err(|error| match error {
+        Fit { tolerance, max_width, ..Fit::default() }.run(points, values.view()).map_err(|error| match error
+        {
             FitError::TooFewSamples { needed, found } => DiffError::TooFewSamples { needed, found },
             other => DiffError::Unsuitable(other.to_string()),
         })

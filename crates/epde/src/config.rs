@@ -105,7 +105,8 @@ pub struct Search {
     #[schemars(extend("examples" = ["paper"]))]
     pub preset: Preset,
     /// `whitened` is the default method's χ² under a model of the noise. `discrepancy` is the paper's
-    /// residual, and selects the evolutionary search. Flag: `--fitness`.
+    /// residual. `pinn` and `integrator` are the distance from the data to the equations' solution. Those
+    /// three select the evolutionary search. Flag: `--fitness`.
     #[schemars(extend("examples" = ["discrepancy"]))]
     pub fitness: Option<FitnessName>,
     /// The most terms on a right-hand side, from 1 to 32. Flag: `--max-terms`.

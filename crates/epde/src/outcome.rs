@@ -74,6 +74,8 @@ pub struct SearchSummary {
     /// The grid points that the evolutionary search used. The default method counts each variable's
     /// samples instead, in [`Outcome::data`].
     pub points: Option<Points>,
+    /// The solves, if the fitness solves equations.
+    pub solves: Option<Solves>,
     /// Why the search ended.
     pub stop: Stop,
 }
@@ -85,6 +87,15 @@ pub struct Points {
     pub used: usize,
     /// The points on the boundary strip, or next to a missing sample.
     pub dropped: usize,
+}
+
+/// How many systems a fitness solved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Solves {
+    /// The systems that it tried, each with different terms.
+    pub tried: usize,
+    /// Those that were ill-posed, or whose solve failed. The front holds none of them.
+    pub failed: usize,
 }
 
 /// Why a search ended.
@@ -153,6 +164,9 @@ impl fmt::Display for SearchSummary {
         }
         if let Some(Points { used, dropped }) = self.points {
             write!(f, ", {used} points used and {dropped} dropped")?;
+        }
+        if let Some(Solves { tried, failed }) = self.solves {
+            write!(f, ", {tried} solves of which {failed} failed")?;
         }
         f.write_str(match self.stop {
             Stop::Completed => ").",

@@ -2,6 +2,7 @@
 
 mod control;
 mod evolve;
+mod integrator;
 mod known;
 mod proposal;
 mod settings;
@@ -51,9 +52,9 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
             }
             Method::Evolve(evolver) => {
                 let differentiator = differentiator.unwrap_or(&Spline);
-                let (inference, points) =
+                let (inference, counts) =
                     evolver.run(&symbols, &runs, differentiator, &families, &control)?;
-                (inference, Some(points), None)
+                (inference, Some(counts), None)
             }
             Method::Regress(regressor) => {
                 let context =
@@ -63,13 +64,13 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
             }
         })
     };
-    let (inference, points, sindy) = match settings.threads {
+    let (inference, counts, sindy) = match settings.threads {
         Some(threads) => rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(search),
         None => search(),
     }?;
 
     let fitness = match &settings.method {
-        Method::Evolve(evolver) => evolver.fitness.name(),
+        Method::Evolve(evolver) => evolver.fitness_name(),
         Method::Infer | Method::Judge(_) | Method::Regress(_) => FitnessName::Whitened.name(),
     };
     let model = |model: &epde_infer::Model| Model::new(&symbols, &model.equations);
@@ -86,7 +87,8 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
             preprocessor: differentiator.map(|method| method.name().to_owned()),
             outside_families: discovery.families.iter().map(|family| family.name().to_owned()).collect(),
             candidates: inference.candidates,
-            points,
+            points: counts.map(|(points, _)| points),
+            solves: counts.and_then(|(_, solves)| solves),
             stop: control.stop(inference.interrupted),
         },
         sindy,

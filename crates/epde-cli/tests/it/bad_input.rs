@@ -54,9 +54,8 @@ fn a_mistyped_key() {
 fn faulty_flags() {
     let folder = Folder::with_logistic();
     for (flag, value, cause) in [
-        ("--preprocessor", "ann", "finite-difference, chebyshev"),
-        ("--fitness", "pinn", "whitened, discrepancy"),
-        ("--fitness", "integrator", "whitened, discrepancy"),
+        ("--preprocessor", "wavelet", "finite-difference, chebyshev"),
+        ("--fitness", "aic", "whitened, discrepancy"),
         ("--max-order", "q=2", "not an axis"),
         ("--max-order", "x=2", "no axis x"),
         ("--time-limit", "nan", "above 0"),

@@ -33,6 +33,43 @@ fn the_papers_experiments_have_the_truth_on_their_front() {
 }
 
 #[test]
+fn the_integrator_finds_each_true_equation_and_counts_its_solves() {
+    for (name, _, laws) in [CASES[0], CASES[2], CASES[3]] {
+        let config = repository(&format!("configs/{name}.toml"));
+        let outcome = Folder::new().outcome(&["discover", &config, "--fitness", "integrator"]);
+        assert_recommends(&outcome, laws);
+        let solves = outcome.search.solves.unwrap();
+        assert!(solves.tried - solves.failed >= outcome.front.len(), "{name}");
+    }
+}
+
+#[cfg(feature = "neural")]
+#[test]
+fn the_network_finds_the_ordinary_equations_under_noise() {
+    for (name, _, laws) in [CASES[2], CASES[3]] {
+        let folder = Folder::new();
+        let config = std::fs::read_to_string(repository(&format!("configs/{name}-ann.toml"))).unwrap();
+        let config = config.replace("../datasets", &repository("datasets"));
+        folder.write("noisy.toml", config + "[noise]\nlevel = 0.002\n");
+        let outcome = folder.outcome(&["discover", "noisy.toml"]);
+        assert_eq!(outcome.search.preprocessor.as_deref(), Some("ann"));
+        assert!(outcome.front.iter().any(|model| states(model, laws)), "{name}");
+    }
+}
+
+#[cfg(feature = "neural")]
+#[test]
+fn the_pinn_finds_a_law_on_any_number_of_threads() {
+    let folder = Folder::with_logistic();
+    let run =
+        |threads| folder.outcome(&["discover", "logistic.csv", "--fitness", "pinn", "--threads", threads]);
+    let outcome = run("1");
+    assert_recommends(&outcome, &[LOGISTIC]);
+    assert!(outcome.search.solves.unwrap().tried >= outcome.front.len());
+    assert_eq!(outcome, run("3"));
+}
+
+#[test]
 fn threads_do_not_change_a_byte() {
     let folder = Folder::new();
     folder.write("noise.toml", "noise.level = 0.01");

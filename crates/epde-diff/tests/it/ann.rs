@@ -16,7 +16,7 @@ pub fn distance(found: &ArrayD<f64>, exact: &ArrayD<f64>) -> f64 {
 fn clean_samples_give_a_fourth_derivative() {
     let (grid, orders) = (grid([even(300)]), Orders::along(0, 4));
     let found = derive(&Ann::default(), &grid, &wave(&grid, &[12.0], Orders::NONE), orders);
-    let inside = |values: ArrayD<f64>| values.slice_move(s![15..-15]).into_dyn();
+    let inside = |values: ArrayD<f64>| values.slice_move(s![15..285]).into_dyn();
     let error = distance(&inside(found), &inside(wave(&grid, &[12.0], orders)));
     assert!(error < 0.02, "{error}");
 }

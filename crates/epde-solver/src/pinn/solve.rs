@@ -13,6 +13,8 @@ const CONDITION_WEIGHT: f64 = 3.0;
 const FACE_SHARE: usize = 12;
 /// Networks with more weights than this, all fields together, do not widen.
 const MOST_WEIGHTS: usize = 1200;
+/// Nor do those whose last widening did not cut the residual to this share.
+const WIDENING_GAIN: f64 = 0.5;
 
 /// A solution that has converged is refined further, unless `will_do` says that it will.
 pub(super) fn solve(
@@ -31,7 +33,11 @@ pub(super) fn solve(
         }
         let wider =
             solution.networks.iter().map(|network| network.widened().unwrap_or_else(|| network.clone()));
+        let before = solution.residual;
         solution = train(domain, balances, wider.collect())?;
+        if solution.residual > WIDENING_GAIN * before {
+            break;
+        }
     }
     if solution.residual <= converged { Ok(solution) } else { Err(Unsolved::NotConverged(solution.residual)) }
 }

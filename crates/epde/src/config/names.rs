@@ -36,17 +36,23 @@ pub enum FitnessName {
     Whitened,
     /// The size of the weighted residual.
     Discrepancy,
+    /// The distance from the data to a neural network's solution of the equations.
+    Pinn,
+    /// The distance from the data to the equations' solution forward in time.
+    Integrator,
 }
 
 impl FitnessName {
     /// Every built-in fitness.
-    pub const ALL: [Self; 2] = [Self::Whitened, Self::Discrepancy];
+    pub const ALL: [Self; 4] = [Self::Whitened, Self::Discrepancy, Self::Pinn, Self::Integrator];
 
     /// The name in files and flags.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Whitened => "whitened",
             Self::Discrepancy => "discrepancy",
+            Self::Pinn => "pinn",
+            Self::Integrator => "integrator",
         }
     }
 }
@@ -79,16 +85,21 @@ pub enum Preprocessor {
     Spectral(Spectral),
     /// A smoothing spline whose size the data choose. It bridges gaps, and has no settings.
     Spline {},
+    /// A small neural network, trained while its error on held-out samples falls.
+    #[cfg(feature = "neural")]
+    Ann(epde_diff::Ann),
 }
 
 impl Preprocessor {
     /// Every preprocessor, with its default settings.
-    pub fn all() -> [Self; 4] {
+    pub fn all() -> [Self; 4 + cfg!(feature = "neural") as usize] {
         [
             Self::FiniteDifference(FiniteDifference::default()),
             Self::Chebyshev(Chebyshev::default()),
             Self::Spectral(Spectral::default()),
             Self::Spline {},
+            #[cfg(feature = "neural")]
+            Self::Ann(epde_diff::Ann::default()),
         ]
     }
 
@@ -104,6 +115,8 @@ impl Preprocessor {
             Self::Chebyshev(method) => method,
             Self::Spectral(method) => method,
             Self::Spline {} => &Spline,
+            #[cfg(feature = "neural")]
+            Self::Ann(method) => method,
         }
     }
 }

@@ -22,7 +22,7 @@ use it on other files. `epde init FILE...` writes a commented one for your data.
 
 For checks and completion in an editor, `epde schema` prints the JSON Schema, which is also
 [experiment.schema.json](experiment.schema.json). This page is generated from the same types by
-`UPDATE_DOCS=1 cargo test --release -p epde generated`.
+`UPDATE_DOCS=1 cargo test --release --workspace generated`.
 ";
 
 /// A table of the TOML file; or, for a table that is chosen by `name`, one of its forms.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use epde_core::families::Derivatives;
-use epde_core::{Discrepancy, Equation, Symbols, TokenFamily, evolution};
+use epde_core::{Equation, Symbols, TokenFamily, evolution};
 use epde_diff::Orders;
 use epde_infer::{Knowledge, Measured};
 
@@ -93,11 +93,11 @@ fn method<'a>(discovery: &'a Discovery, symbols: &Symbols, max_order: MaxOrder) 
     }
     let evolve = match search.fitness {
         _ if discovery.fitness.is_some() => true,
-        Some(name) => name == FitnessName::Discrepancy,
+        Some(name) => name != FitnessName::Whitened,
         None => search.preset == Preset::Paper,
     };
     if !evolve && *evolution != Evolution::default() {
-        tracing::warn!("[evolution] has no effect: only --preset paper and --fitness discrepancy evolve");
+        tracing::warn!("[evolution] has no effect: the fitness `whitened` does not evolve");
     }
     match (evolve, fit.candidates.is_empty()) {
         (false, true) => Ok(Method::Infer),
@@ -136,7 +136,8 @@ fn evolver<'a>(
     let usual = Derivatives::paper(symbols).orders;
     let orders = Orders(std::array::from_fn(|axis| max_order[axis].unwrap_or(usual[axis])));
     let derivatives = Derivatives { orders, mixed: budget.mixed_derivatives };
-    Ok(Evolver { settings, derivatives, fitness: discovery.fitness.as_deref().unwrap_or(&Discrepancy) })
+    let built_in = search.fitness.unwrap_or(FitnessName::Discrepancy);
+    Ok(Evolver { settings, derivatives, built_in, outside: discovery.fitness.as_deref() })
 }
 
 fn duration(seconds: f64) -> Result<Duration, Error> {

@@ -44,7 +44,7 @@ fn slips_get_a_suggestion() {
         ("[search]\npreset = 'papre'", "did you mean `paper`?"),
         ("[preprocessor]\nname = 'chebyshev'\nwindwo = 5", "did you mean `window`?"),
         ("[preprocessor]\nname = 'spline'\naccuracy = 5", "unknown field `accuracy`"),
-        ("[preprocessor]\nname = 'ann'", "`finite-difference`, `chebyshev`, `spectral`, `spline`"),
+        ("[preprocessor]\nname = 'wavelet'", "`finite-difference`, `chebyshev`, `spectral`, `spline`"),
         ("[[tokens.custom]]\nexpresion = 'u'", "did you mean `expression`?"),
     ] {
         let message = Experiment::from_toml(text).unwrap_err().to_string();

@@ -122,3 +122,19 @@ fn noise_alone_has_no_model() {
         assert!(!outcome.advice().is_empty());
     }
 }
+
+#[cfg(feature = "neural")]
+#[test]
+fn the_network_keeps_burgers_second_derivative_under_noise() {
+    use epde::diff::{Ann, Differentiator, Orders, Spectral};
+
+    let clean = epde_catalogue::by_name("burgers").unwrap().dataset().window(Axis::T, 0..51).unwrap();
+    let u_xx = |method: &dyn Differentiator, data: &Dataset| {
+        let run = data.runs()[0].as_grid().unwrap();
+        method.fit(&run.grid, run.values[0].view()).unwrap().derivative(Orders::along(1, 2)).unwrap()
+    };
+    let exact = u_xx(&Spectral::default(), &clean);
+    let found = u_xx(&Ann::default(), &clean.with_noise(epde::data::NoiseKind::Proportional, 0.01, 1));
+    let error = ((found - &exact).pow2().sum() / exact.pow2().sum()).sqrt();
+    assert!(error < 0.05, "{error}");
+}
