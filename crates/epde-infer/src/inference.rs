@@ -7,9 +7,11 @@ use epde_diff::Orders;
 use crate::conclusion::Conclusion;
 use crate::observed::{Observed, observe};
 use crate::pool::Reach;
-use crate::ranking::Ranking;
+use crate::ranking::{Candidate, Ranking};
 use crate::search::Search;
-use crate::{InferError, Inference, Knowledge, Monitor, NoiseReport, Optimizer, Options, Verdict, condense};
+use crate::{
+    InferError, Inference, Knowledge, Model, Monitor, NoiseReport, Optimizer, Options, Verdict, condense,
+};
 
 /// The highest derivative along the first axis and along the others, unless the caller sets it.
 const LEAD_ORDER: u8 = 2;
@@ -48,28 +50,76 @@ pub fn discover(
     let (runs, noise) = smooth(symbols, runs, options, monitor)?;
     monitor.stage("searching");
 
-    // On large data the wide pools are searched on an excerpt, and the narrow ones again on the whole.
-    let (mut starts, mut reaches, mut scored) =
-        (vec![Vec::new(); symbols.fields], &[Reach::Narrow, Reach::Wide][..], 0);
-    if let Some(excerpt) = condense::excerpt(&runs)? {
-        let mut search = Search::new(symbols, &excerpt, orders, options, monitor)?;
-        for (field, starts) in starts.iter_mut().enumerate() {
-            let ranking = search.field(field, &[], reaches)?;
-            starts.extend(
-                [ranking.best()]
-                    .into_iter()
-                    .chain(ranking.rivals())
-                    .take(CARRIED)
-                    .flat_map(|c| c.equations()),
-            );
+    let mut inference = Task { symbols, runs: &runs, orders, options, monitor }.search(&noise)?;
+
+    // Third-order laws are rare, and test functions for them see less, so they get a search of their own.
+    let higher = orders.with(0, LEAD_ORDER + 1);
+    let carried = runs.iter().all(|run| run.grid().len() >= SAMPLES_PER_ORDER * usize::from(higher[0]));
+    let open =
+        symbols.axes.len() == 1 && options.max_order[0].is_none() && orders[0] == LEAD_ORDER && carried;
+    if open && inference.verdict >= Verdict::Approximate && !monitor.should_stop() {
+        let known =
+            inference.model.iter().flat_map(|model| &model.equations).map(|estimate| &estimate.equation);
+        let starts = known.map(|equation| {
+            options.knowledge.get(equation.field).unwrap_or(Knowledge::NONE).folded(equation)
+        });
+        let task = Task { symbols, runs: &runs, orders: higher, options, monitor };
+        let mut third = task.search_from(&starts.collect::<Vec<_>>(), &[Reach::Narrow], &noise)?;
+        third.candidates += inference.candidates;
+        inference.candidates = third.candidates;
+        let uses_it = |model: &Model| {
+            model.equations.iter().any(|e| e.equation.lhs.as_jet().is_some_and(|jet| jet.orders == higher))
+        };
+        if third.verdict < Verdict::Approximate && third.model.as_ref().is_some_and(uses_it) {
+            return Ok(third);
         }
-        (reaches, scored) = (&[Reach::Narrow], search.scored);
     }
-    let mut search = Search { scored, ..Search::new(symbols, &runs, orders, options, monitor)? };
-    let fields = starts.iter().enumerate().map(|(field, starts)| search.field(field, starts, reaches));
-    let fields: Vec<Ranking> = fields.collect::<Result<_, _>>()?;
-    let solved = search.refine(&fields, true)?;
-    Ok(conclude(&search, noise, &fields, solved))
+    Ok(inference)
+}
+
+/// A search of all fields, on smoothed runs.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    symbols: &'a Symbols,
+    runs: &'a [Observed],
+    orders: Orders,
+    options: &'a Options<'a>,
+    monitor: &'a dyn Monitor,
+}
+
+impl<'a> Task<'a> {
+    /// On large data the wider pools are searched on an excerpt, and the narrow ones again on the whole.
+    fn search(self, noise: &[NoiseReport]) -> Result<Inference, InferError> {
+        let Some(excerpt) = condense::excerpt(self.runs)? else {
+            return self.search_from(&[], &Reach::ALL, noise);
+        };
+        let (search, fields) = Task { runs: &excerpt, ..self }.rank(&[], &Reach::ALL)?;
+        let leaders = fields
+            .iter()
+            .flat_map(|ranking| [ranking.best()].into_iter().chain(ranking.rivals()).take(CARRIED));
+        let starts: Vec<Equation> = leaders.flat_map(Candidate::equations).collect();
+        let whole = self.search_from(&starts, &[Reach::Narrow], noise)?;
+        Ok(Inference { candidates: whole.candidates + search.scored, ..whole })
+    }
+
+    fn search_from(
+        self,
+        starts: &[Equation],
+        reaches: &[Reach],
+        noise: &[NoiseReport],
+    ) -> Result<Inference, InferError> {
+        let (mut search, fields) = self.rank(starts, reaches)?;
+        let solved = search.refine(&fields, true)?;
+        Ok(conclude(&search, noise.to_vec(), &fields, solved))
+    }
+
+    fn rank(self, starts: &[Equation], reaches: &[Reach]) -> Result<(Search<'a>, Vec<Ranking>), InferError> {
+        let mut search = Search::new(self.symbols, self.runs, self.orders, self.options, self.monitor)?;
+        let fields = (0..self.symbols.fields)
+            .map(|field| search.field(field, starts, reaches))
+            .collect::<Result<_, _>>()?;
+        Ok((search, fields))
+    }
 }
 
 /// Fits the proposed systems, and selects among their equations. Their coefficients are ignored, and

@@ -2,11 +2,15 @@
 
 use epde_core::{Equation, Expr, Factor, Leaf, Term};
 
+use crate::pool::DEGREE;
+
 /// Each factor of a product, and each order of a derivative in it.
 const FACTOR: f64 = 2.5;
 const ORDER: f64 = 1.5;
 /// Tokens of the wide pool pay for the number of alternatives that they were picked from.
 const COORDINATE: f64 = 11.0;
+const MIXED: f64 = 6.0;
+const HIGH_DEGREE: f64 = 4.0;
 const DIVISION: f64 = 6.0;
 const FUNCTION: f64 = 10.0;
 /// Differentiating a law gives another that fits as well, and loses its constant term. So each order
@@ -32,9 +36,11 @@ impl std::iter::Sum for Price {
 impl Price {
     /// A term of a right-hand side.
     pub fn of_term(term: &Term) -> Self {
+        let degree: i32 = term.factors().iter().map(|factor| factor.power.max(0)).sum();
+        let high = if degree > DEGREE as i32 { HIGH_DEGREE } else { 0.0 };
         Self {
             parameters: 1.0 + term.constants().len() as f64,
-            structure: term.factors().iter().map(of_factor).sum(),
+            structure: high + term.factors().iter().map(of_factor).sum::<f64>(),
         }
     }
 
@@ -54,6 +60,7 @@ fn of_factor(Factor { token, power }: &Factor) -> f64 {
     let orders = f64::from(token.expr.jets().iter().map(|jet| jet.orders.total()).sum::<u32>());
     let kind = match *token.expr {
         Expr::Leaf(Leaf::Jet(_)) if *power < 0 => DIVISION,
+        Expr::Leaf(Leaf::Jet(jet)) if jet.orders.0.iter().filter(|&&order| order > 0).count() > 1 => MIXED,
         Expr::Leaf(Leaf::Jet(_)) => 0.0,
         Expr::Leaf(_) => COORDINATE,
         _ => FUNCTION,

@@ -1,6 +1,5 @@
 //! The search for one field's equation: whiten, search, fit the finalists, and whiten again.
 
-use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use epde_core::{Equation, Jet, Symbols, Term};
@@ -9,6 +8,7 @@ use epde_diff::Orders;
 use crate::library::{Id, Library};
 use crate::observed::{Observed, noise_dof};
 use crate::pool::{Pools, Reach};
+use crate::price::Price;
 use crate::ranking::{Candidate, Ranking};
 use crate::shortlist::Round;
 use crate::structure::structure;
@@ -17,13 +17,13 @@ use crate::{InferError, Knowledge, Monitor, Options};
 
 const MOST_TERMS: usize = 8;
 /// The most times that one pool is searched, each time in the metric of its best equation so far.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
 /// A left-hand side is given up after two rounds if its χ² stays this many times above the best.
 const HOPELESS: f64 = 30.0;
 /// The sizes of the highest derivatives in a restart, relative to the left-hand side. Terms that nearly
 /// cancel each other can be far larger than it.
 const STRENGTHS: [f64; 2] = [2.0, 8.0];
-/// A lone field's equation with more terms than this is checked against the wide pool even if it fits.
+/// An equation with more terms than this is checked against the wider pools even if it fits.
 const LONG: usize = 4;
 
 /// The state that the searches of all fields share.
@@ -98,7 +98,9 @@ impl<'a> Search<'a> {
             .map(|start| knowledge.folded(start))
             .chain(bare)
             .map(|start| (start, false));
-        for (start, fitted) in unfitted.chain(starts.iter().map(|start| (start.clone(), true))) {
+        for (start, fitted) in unfitted
+            .chain(starts.iter().filter(|start| start.field == field).map(|start| (start.clone(), true)))
+        {
             let candidate = self.fit_proposed(&start, fitted)?;
             ranking.extend(candidate.filter(|candidate| self.admits(candidate)));
         }
@@ -117,24 +119,36 @@ impl<'a> Search<'a> {
         Ok(ranking)
     }
 
-    /// Once an equation fits to the noise, a dearer pool can win only with fewer terms or about as many.
+    /// Once an equation fits to the noise, another pool can only win with one that is about as cheap.
     fn longest_worth_searching(&self, ranking: &Ranking, lead: Jet, reach: Reach) -> usize {
-        let equation = &ranking.best().estimates[0].equation;
-        let (length, order) =
-            (equation.rhs.len(), equation.lhs.as_jet().map_or(lead.orders[0], |jet| jet.orders[0]));
-        // A function of a field may hide behind its power series, and any term behind a long equation.
-        let is_power = |term: &Term| matches!(term.factors(), [only] if only.power > 1);
-        let (series, alone) = (self.pools.symbols.axes.len() == 1, self.pools.symbols.fields == 1);
-        let may_hide =
-            series || alone && (length > LONG || equation.rhs.iter().any(|(_, term)| is_power(term)));
-        match (reach, lead.orders[0].cmp(&order)) {
-            _ if length == 0 || !ranking.fits(ranking.best(), 1.0) => usize::MAX,
-            (Reach::Narrow, Ordering::Less | Ordering::Equal) => usize::MAX,
-            (Reach::Narrow, Ordering::Greater) => length.saturating_sub(2),
-            (Reach::Wide, Ordering::Greater) => length.saturating_sub(3),
-            (Reach::Wide, Ordering::Equal) if !may_hide => 0,
-            (Reach::Wide, _) => length + 1,
+        let (best, scale) = (ranking.best(), ranking.scale);
+        let equation = &best.estimates[0].equation;
+        if equation.rhs.is_empty() || !ranking.fits(best, 1.0) {
+            return usize::MAX;
         }
+        let order = equation.lhs.as_jet().map_or(lead.orders[0], |jet| jet.orders[0]);
+        let budget = scale.cost(best.price()) - scale.cost(Price::of_lead(&lead.into()));
+        let affordable = (budget / scale.cost(Price::of_term(&Jet::of(0).into()))) as usize;
+        // A function of a field may hide behind its power series, and a wave behind higher derivatives.
+        let is_power = |term: &Term| matches!(term.factors(), [only] if only.power > 1);
+        let is_mixed = |term: &Term| term.as_jet().is_some_and(|jet| jet.orders[0] >= order);
+        let holds = |kind: &dyn Fn(&Term) -> bool| equation.rhs.iter().any(|(_, term)| kind(term));
+        let (series, alone) = (self.pools.symbols.axes.len() == 1, self.pools.symbols.fields == 1);
+        let long = equation.rhs.len() > LONG && (series || alone);
+        let worthwhile = match reach {
+            Reach::Narrow if lead.orders[0] <= order => return usize::MAX,
+            Reach::Narrow => true,
+            Reach::Wide => {
+                series
+                    || long
+                    || lead.orders[0] < order
+                    || (alone && lead.orders[0] == order && holds(&is_power))
+            }
+            Reach::Widest => {
+                (series || alone) && (holds(&is_mixed) || best.price().parameters > (LONG + 1) as f64)
+            }
+        };
+        if worthwhile { affordable.min(equation.rhs.len() + 1) } else { 0 }
     }
 
     /// Searches one pool, from the best equation so far and, if that leads to no fit, from other starts.

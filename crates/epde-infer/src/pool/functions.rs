@@ -5,14 +5,16 @@ use std::f64::consts::FRAC_PI_4;
 
 use epde_core::{Expr, Function, Jet, Leaf, Term, Token, Value};
 
-use super::spectrum;
+use super::{Reach, spectrum};
 use crate::weak::WeakForm;
 
 /// With more states than this, functions of them stand alone, without a second factor.
 const MOST_STATES: usize = 4;
+/// The most frequencies that are tried along an axis, besides those that stand out in the data.
+const MOST_FREQUENCIES: usize = 80;
 
 /// Each function of a coordinate or of a state, alone and times the `carriers` that suit it.
-pub fn terms(weak: &mut WeakForm, lead: Jet, states: &[Jet], carriers: &[Term]) -> Vec<Term> {
+pub fn terms(weak: &mut WeakForm, lead: Jet, states: &[Jet], carriers: &[Term], reach: Reach) -> Vec<Term> {
     let mut terms = Vec::new();
     let mut add = |tokens: Vec<Term>, carriers: &[Term]| {
         terms.extend(tokens.iter().flat_map(|token| carriers.iter().map(|carrier| carrier.times(token))));
@@ -25,7 +27,10 @@ pub fn terms(weak: &mut WeakForm, lead: Jet, states: &[Jet], carriers: &[Term]) 
     for axis in 0..axes {
         let x = Leaf::Coordinate(axis);
         add(powers(x, range(weak, x)), &few);
-        let frequencies = spectrum::peaks(&weak.outline(lead), lead, axis);
+        let mut frequencies = spectrum::peaks(&weak.outline(lead), lead, axis);
+        if reach == Reach::Widest {
+            frequencies.extend(weak.resolved_frequencies(axis).take(MOST_FREQUENCIES));
+        }
         add(frequencies.into_iter().flat_map(|frequency| waves(x, frequency)).collect(), &plain);
     }
     let partners = if axes == 1 && states.len() <= MOST_STATES { carriers } else { &plain[..1] };
@@ -124,7 +129,9 @@ fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool, series: bool) -> Vec<
         [1.0, 1.7, 2.4].into_iter().chain((0..if series { 24 } else { 6 }).map(|i| 3.2 + 1.1 * f64::from(i)));
     terms
         .extend(angles.flat_map(|angle| [Function::Sin, Function::Cos].map(|f| scaled(f, u, angle / reach))));
-    terms.extend([-6.0, -2.0, 2.0, 6.0].map(|rise| scaled(Function::Exp, u, rise / span)));
+    terms.extend(
+        [-7.0, -4.0, -2.5, -1.2, 1.2, 2.5, 4.0, 7.0].map(|rise| scaled(Function::Exp, u, rise / span)),
+    );
     let switch = |steepness: f64, middle: f64| {
         let argument = slot(0).times(u.into()).plus(slot(1));
         Term::from(Token::new(
@@ -143,7 +150,10 @@ fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool, series: bool) -> Vec<
         let rising = Term::from(Token::new(u, &[])).pow(power);
         rising.times(&Term::from(Token::new(slot(0).plus(rising.expr()), &[a])).pow(-1))
     };
-    terms.extend([0.03, 0.15, 0.7].map(|distance| saturating(1, distance * span - low.min(0.0))));
-    terms.extend([0.05, 0.2, 0.7].map(|half| saturating(2, (half * reach).powi(2))));
+    terms.extend(
+        [0.01, 0.025, 0.06, 0.11, 0.19, 0.3, 0.5, 0.9, 2.0]
+            .map(|distance| saturating(1, distance * span - low.min(0.0))),
+    );
+    terms.extend([0.03, 0.08, 0.15, 0.25, 0.4, 0.7].map(|half| saturating(2, (half * reach).powi(2))));
     terms
 }

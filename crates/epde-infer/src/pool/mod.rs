@@ -14,7 +14,7 @@ use crate::Options;
 use crate::weak::WeakForm;
 
 /// The degree of the polynomials in the narrow pool; the wide one goes further where there is room.
-const DEGREE: usize = 3;
+pub const DEGREE: usize = 3;
 /// A degree is left out if it would bring the number of products above this.
 const MOST_PRODUCTS: usize = 130;
 /// The values that the search starts from, for each constant of a caller's token.
@@ -27,6 +27,12 @@ pub enum Reach {
     Narrow,
     /// Also coordinates, higher and mixed derivatives, and functions with fitted constants.
     Wide,
+    /// Also waves of every frequency, and not only of those that stand out in the data.
+    Widest,
+}
+
+impl Reach {
+    pub const ALL: [Self; 3] = [Self::Narrow, Self::Wide, Self::Widest];
 }
 
 /// What all pools of one problem share.
@@ -40,7 +46,7 @@ pub struct Pools<'a> {
 impl Pools<'_> {
     /// The terms that may stand opposite a derivative along the first axis.
     pub fn terms(&self, weak: &mut WeakForm, lead: Jet, reach: Reach) -> Vec<Term> {
-        let wide = reach == Reach::Wide;
+        let wide = reach != Reach::Narrow;
         let is_token =
             |variable: &usize| self.options.measured.iter().all(|measured| measured.input != *variable);
         let variables: Vec<Jet> = (0..self.symbols.variables.len()).filter(is_token).map(Jet::of).collect();
@@ -82,7 +88,7 @@ impl Pools<'_> {
         let own = self.options.tokens.iter().flat_map(starts).filter(|term| self.allows(term, lead));
         terms.extend(own.flat_map(|token| carriers.iter().map(move |carrier| carrier.times(&token))));
         if wide {
-            terms.extend(functions::terms(weak, lead, &states, &carriers));
+            terms.extend(functions::terms(weak, lead, &states, &carriers, reach));
         }
         terms.sort();
         terms.dedup();

@@ -10,6 +10,8 @@ mod run;
 mod separable;
 mod traces;
 
+use std::f64::consts::FRAC_PI_2;
+
 use epde_core::{Expr, Factor, Jet, Leaf, Projection, Samples, Term, Token};
 use epde_diff::{Differentiator, Orders};
 use epde_linalg::Banded;
@@ -116,6 +118,14 @@ impl<'a> WeakForm<'a> {
     /// A matrix of zeros with the band of every covariance.
     pub fn zero_covariance(&self) -> Banded {
         Banded::zeros(self.rows(), self.bandwidth)
+    }
+
+    /// Angular frequencies along an axis, close enough together that one is within a fit's reach of any
+    /// wave, up to the highest that the test functions see.
+    pub fn resolved_frequencies(&self, axis: usize) -> impl Iterator<Item = f64> + use<> {
+        let longest = self.runs.iter().map(|run| run.extent(axis)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let (length, functions) = longest.unwrap_or((1.0, 0));
+        (2..3 * functions / 2).map(move |k| k as f64 * FRAC_PI_2 / length)
     }
 
     /// The smooth values of a variable or derivative on a coarse grid of each run.

@@ -64,6 +64,12 @@ impl<'a> WeakRun<'a> {
         self.rows.len()
     }
 
+    /// The length of an axis, and the number of its test functions.
+    pub fn extent(&self, axis: usize) -> (f64, usize) {
+        let points = self.observed.grid().coordinates(axis);
+        (points[points.len() - 1] - points[0], self.axes[axis].len())
+    }
+
     pub fn bandwidth(&self) -> usize {
         self.pairs.iter().map(|(i, j)| i.abs_diff(*j) as usize).max().unwrap_or(0)
     }
