@@ -13,6 +13,8 @@ const MIXED: f64 = 6.0;
 const HIGH_DEGREE: f64 = 4.0;
 const DIVISION: f64 = 6.0;
 const FUNCTION: f64 = 10.0;
+/// An inner constant lets a function imitate several simpler terms, so it costs more than a coefficient.
+const SHAPE: f64 = 5.0;
 /// Differentiating a law gives another that fits as well, and loses its constant term. So each order
 /// of the left-hand side past the first costs a parameter and this much more.
 const HIGHER_LEAD: f64 = 6.0;
@@ -63,7 +65,7 @@ fn of_factor(Factor { token, power }: &Factor) -> f64 {
         Expr::Leaf(Leaf::Jet(jet)) if jet.orders.0.iter().filter(|&&order| order > 0).count() > 1 => MIXED,
         Expr::Leaf(Leaf::Jet(_)) => 0.0,
         Expr::Leaf(_) => COORDINATE,
-        _ => FUNCTION,
+        _ => FUNCTION + SHAPE * token.constants.len() as f64,
     };
     kind + f64::from(power.unsigned_abs()) * (FACTOR + ORDER * orders)
 }
