@@ -14,9 +14,13 @@ use crate::{Estimate, InferError, constants};
 /// An equation must explain this much χ² of its left-hand side, and half of its own misfit again.
 /// Otherwise it has passed by drowning the residual in the noise of its own terms, and says nothing.
 const LEAST_EXPLAINED: f64 = 10.0;
+/// How often the terms of a starting metric are resized in that metric.
 const BALANCING_STEPS: usize = 2;
 /// See [`Baseline::resolution`]: a term of about 2% of the left-hand side.
 const RESOLUTION: f64 = 3e-4;
+
+/// A right-hand side, and its residual if it has inner constants and they were fitted.
+pub type Tuned = (Vec<Id>, Option<f64>);
 
 impl Library<'_> {
     /// The equation `u_t = 0` of a field, and what it leaves for others to explain.
@@ -94,13 +98,13 @@ impl Library<'_> {
         design
     }
 
-    /// Each right-hand side with its inner constants fitted in a metric, and its residual if it has any.
+    /// Each right-hand side with its inner constants fitted in a metric.
     pub fn with_fitted_constants(
         &mut self,
         metric: &Whitener,
         lead: Id,
         sides: Vec<Vec<Id>>,
-    ) -> Result<Vec<(Vec<Id>, Option<f64>)>, InferError> {
+    ) -> Result<Vec<Tuned>, InferError> {
         let refine = |ids: &Vec<Id>| {
             let free = ids.iter().any(|&id| !self.term(id).constants().is_empty());
             free.then(|| constants::refine(self, metric, lead, ids)).flatten()

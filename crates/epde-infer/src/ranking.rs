@@ -4,7 +4,7 @@ use epde_core::{Equation, Term};
 
 use crate::price::Price;
 use crate::scale::{Baseline, SYSTEMATIC_DOF, Scale};
-use crate::structure::{follows_by_differentiation, structure};
+use crate::structure::{follows_by_differentiation, is_expansion, structure};
 use crate::{Estimate, Verdict};
 
 /// An equation whose χ² is within this factor of the least holds nearly as well as any.
@@ -13,6 +13,8 @@ const NEARLY: f64 = 10.0;
 pub const HINT: f64 = 4.0;
 /// A rival's score is within this of the best: odds of about fifty to one.
 const RIVAL: f64 = 8.0;
+/// How many candidates count as rivals, whatever their score, where the noise is too strong to tell.
+const RUNNERS_UP: usize = 3;
 /// A model that leaves more than this share of what there was to explain is no model, unless it
 /// leaves no more than this share of the amplitude of its left-hand side.
 const MOST_LEFT: f64 = 0.2;
@@ -136,11 +138,24 @@ impl Ranking {
     }
 
     /// The candidates that the data cannot rule out. The derivative of a law is no rival to it.
+    ///
+    /// Where the noise could hide a sizeable term, nothing rules out the runners-up that fit.
     pub fn rivals(&self) -> impl Iterator<Item = &Candidate> {
-        self.within(RIVAL).filter(|rival| {
-            let gain = self.scale.lack_of_fit(self.best().chi2) - self.scale.lack_of_fit(rival.chi2);
-            rival.order() <= self.best().order() && (gain > HINT || !rival.holds(self.best()))
-        })
+        let (best, bar, resolved) = (self.best(), self.best_score() + RIVAL, self.is_resolved());
+        let is_rival = move |&(place, rival): &(usize, &Candidate)| {
+            let gain = self.scale.lack_of_fit(best.chi2) - self.scale.lack_of_fit(rival.chi2);
+            let close = self.scale.score(rival) < bar && (gain > HINT || !rival.holds(best));
+            close || (!resolved && place < RUNNERS_UP && self.fits(rival, 1.0))
+        };
+        let others = self.candidates[1..].iter().filter(move |rival| rival.order() <= best.order());
+        others.enumerate().filter(is_rival).map(|(_, rival)| rival)
+    }
+
+    /// Whether any missing term that matters would have shown above the noise, and the best equations
+    /// are more than a flexible fit.
+    pub fn is_resolved(&self) -> bool {
+        self.scale.baseline.resolution * self.best().signal >= self.scale.parameter
+            && !self.best().estimates.iter().any(|estimate| is_expansion(&estimate.equation))
     }
 
     /// The best candidate, and those that no other beats in both complexity and χ².
@@ -164,23 +179,17 @@ impl Ranking {
 
     pub fn verdict(&self) -> Verdict {
         let (best, baseline) = (self.best(), self.scale.baseline);
-        let left = (best.chi2 - best.dof).max(0.0);
-        if best
-            .estimates
-            .iter()
-            .all(|estimate| estimate.equation.rhs.is_empty() && estimate.equation.lhs.as_jet().is_some())
-            || baseline.null < 2.0 * baseline.plausible(baseline.rows)
-            || (!self.fits(best, 1.0)
-                && left > MOST_LEFT * best.signal.min(baseline.null)
-                && best.left > MOST_LEFT.powi(2))
-        {
-            Verdict::None
-        } else if !self.fits(best, 1.0) {
-            Verdict::Approximate
-        } else if self.rivals().next().is_some() || baseline.resolution * best.signal < self.scale.parameter {
-            Verdict::Ambiguous
-        } else {
-            Verdict::Found
+        let is_null =
+            |Estimate { equation, .. }: &Estimate| equation.rhs.is_empty() && equation.lhs.as_jet().is_some();
+        let no_signal =
+            best.estimates.iter().all(is_null) || baseline.null < 2.0 * baseline.plausible(baseline.rows);
+        let leaves_most = best.chi2 - best.dof > MOST_LEFT * best.signal.min(baseline.null)
+            && best.left > MOST_LEFT.powi(2);
+        match self.fits(best, 1.0) {
+            fits if no_signal || (!fits && leaves_most) => Verdict::None,
+            false => Verdict::Approximate,
+            true if self.is_resolved() && self.rivals().next().is_none() => Verdict::Found,
+            true => Verdict::Ambiguous,
         }
     }
 }

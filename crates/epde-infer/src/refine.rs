@@ -83,10 +83,9 @@ impl Search<'_> {
             score(solution.chi2, scale.cost(current.rhs.iter().map(|(_, term)| Price::of_term(term)).sum()));
         let holds_current =
             |p: &Proposal| current.rhs.iter().all(|(_, term)| p.terms.iter().any(|&j| pool[j] == *term));
-        all.retain(|p| {
-            score(p.chi2, p.price) < own + MARGIN
-                && (!holds_current(p) || solution.chi2 - p.chi2 > 0.75 * HINT)
-        });
+        all.retain(|p| !(holds_current(p) && p.terms.len() == current.rhs.len()));
+        let adds_nothing = |p: &Proposal| holds_current(p) && solution.chi2 - p.chi2 < 0.75 * HINT;
+        all.retain(|p| score(p.chi2, p.price) < own + MARGIN && !(adds_nothing(p) && ranking.is_resolved()));
         all.sort_by(|a, b| score(a.chi2, a.price).total_cmp(&score(b.chi2, b.price)));
         all.truncate(PROPOSALS);
 

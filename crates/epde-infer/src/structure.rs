@@ -1,6 +1,6 @@
 //! Comparing equations by their terms, whatever their numbers.
 
-use epde_core::{Equation, Jet, Term};
+use epde_core::{Equation, Expr, Jet, Leaf, Term};
 
 /// The term with its constants blanked: equal for terms that differ only in them.
 pub fn shape(term: &Term) -> Term {
@@ -28,4 +28,20 @@ pub fn follows_by_differentiation(equation: &Equation, law: &Equation) -> bool {
         }
     }
     equation.lhs != law.lhs && equation.terms().all(|term| produced.contains(&shape(term)))
+}
+
+/// Whether several terms are functions, other than powers, of one and the same variable. Such a sum can
+/// imitate any function of it.
+pub fn is_expansion(equation: &Equation) -> bool {
+    let has_function =
+        |term: &&Term| term.factors().iter().any(|factor| !matches!(*factor.token.expr, Expr::Leaf(_)));
+    let arguments: Vec<_> = equation
+        .rhs
+        .iter()
+        .map(|(_, term)| term)
+        .filter(has_function)
+        .map(|term| term.expr().leaves())
+        .collect();
+    (1..arguments.len())
+        .any(|i| matches!(arguments[i][..], [Leaf::Jet(_)]) && arguments[..i].contains(&arguments[i]))
 }

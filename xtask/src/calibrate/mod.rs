@@ -77,6 +77,7 @@ fn verdicts(draws: &Draws) -> Result<()> {
         }
         println!("{line}");
     }
+    all.iter().filter(|trial| mark(trial) == '!').for_each(|trial| println!("wrong: {}", trial.text));
     let count = |marks: &str| all.iter().filter(|trial| marks.contains(mark(trial))).count();
     let (found, wrong) = (count("F!"), count("!"));
     let share = 100.0 * wrong as f64 / found.max(1) as f64;

@@ -26,6 +26,8 @@ pub struct Coefficient {
 
 pub struct Trial {
     pub verdict: Verdict,
+    /// The recommended equations, to four digits.
+    pub text: String,
     /// The coefficients, if the model has exactly the true terms.
     pub coefficients: Option<Vec<Coefficient>>,
 }
@@ -45,13 +47,17 @@ impl Case {
         let noisy = self.clean.clone().with_noise(kind, percent / 100.0, seed);
         let runs: Vec<_> = noisy.runs().iter().filter_map(|run| run.as_grid().cloned()).collect();
         let inference = epde_infer::discover(&self.symbols, &runs, &Options::default(), &())?;
+        let estimates = inference.model.iter().flat_map(|model| &model.equations);
+        let texts = estimates
+            .map(|e| self.symbols.equation_text_with(&e.equation, |_, value| format!("{value:.3e}")));
+        let text = texts.collect::<Vec<_>>().join("; ");
         let model = inference.model.filter(|_| !self.truth.is_empty());
         let coefficients = model.and_then(|model| {
             let each =
                 model.equations.iter().zip(&self.truth).map(|(estimate, truth)| matched(estimate, truth));
             Some(each.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
         });
-        Ok(Trial { verdict: inference.verdict, coefficients })
+        Ok(Trial { verdict: inference.verdict, text, coefficients })
     }
 }
 

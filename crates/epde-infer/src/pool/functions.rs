@@ -92,17 +92,17 @@ fn inverse(u: Leaf, range: (f64, f64), power: i32) -> Option<Term> {
     avoids_zero(range).then(|| Term::from(Token::new(u, &[])).pow(-power))
 }
 
-/// An angle in radians needs no constant. In other units, the functions with one find the same law.
+/// Angles usually come in radians, so one is a good start for the constant. It is fitted like any other.
 fn trigonometric(u: Leaf, (low, high): (f64, f64)) -> Vec<Term> {
     let may_be_angle = (0.3..300.0).contains(&(high - low));
     [Function::Sin, Function::Cos]
         .into_iter()
         .filter(|_| may_be_angle)
-        .map(|function| of(function, u))
+        .map(|function| scaled(function, u, 1.0))
         .collect()
 }
 
-/// Functions of a state that have no constant to fit.
+/// Functions of a state that need no grid of constants.
 fn fixed(u: Leaf, range @ (low, high): (f64, f64)) -> Vec<Term> {
     let mut terms = trigonometric(u, range);
     terms.extend([1, 2].into_iter().filter_map(|power| inverse(u, range, power)));

@@ -90,6 +90,7 @@ impl Pools<'_> {
         if wide {
             terms.extend(functions::terms(weak, lead, &states, &carriers, reach));
         }
+        terms.retain(|term| term.expr().jets().iter().all(|jet| jet.orders[0] <= self.orders[0]));
         terms.sort();
         terms.dedup();
         terms

@@ -39,7 +39,9 @@ fn fields_survive_noise_as_strong_as_the_signal() {
 
 #[test]
 fn the_wide_pool_finds_functions_and_coordinates() {
-    for name in ["damped-pendulum", "forced-oscillator", "bessel", "saturating-harvest", "fokker-planck"] {
+    let pendulum = noisy("damped-pendulum", 0.01, 3);
+    assert_model(&pendulum, &discover(&pendulum), &["u_tt = -3.2*sin(0.999*u) - 0.25*u_t"], 0.01);
+    for name in ["forced-oscillator", "bessel", "saturating-harvest", "fokker-planck"] {
         let data = noisy(name, 0.01, 3);
         assert_model(&data, &discover(&data), truth(name), 0.05);
     }
