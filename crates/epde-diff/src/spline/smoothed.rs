@@ -1,5 +1,7 @@
 //! The automatic fit of one field: its sizes, its noise and its outliers.
 
+use std::ops::RangeInclusive;
+
 use epde_data::Grid;
 use ndarray::{Array1, ArrayD, ArrayViewD, Axis, Zip};
 
@@ -10,6 +12,8 @@ use crate::{DiffError, Orders, check_shape};
 
 /// The most times that a fit is repeated with new weights or without new outliers.
 const PASSES: usize = 6;
+/// Where the largest value must lie, for fourth powers to stay within floating point.
+const MAGNITUDES: RangeInclusive<f64> = 1e-60..=1e60;
 /// The fewest samples that a fit can tell anything from.
 const FEWEST: usize = 4;
 /// Residuals with heavier tails than this come from a sharp front, whose spectrum mimics correlated noise.
@@ -38,6 +42,13 @@ impl Smoothed {
     /// Fits `values`, which have the grid's shape and are NaN where missing.
     pub fn new(grid: &Grid, values: ArrayViewD<f64>) -> Result<Self, DiffError> {
         check_shape(grid, &values)?;
+        let largest = values.fold(0.0, |largest: f64, value| largest.max(value.abs()));
+        if largest != 0.0 && !MAGNITUDES.contains(&largest) {
+            return Err(DiffError::Unsuitable(format!(
+                "a variable's largest value is {largest:e}, whose powers cannot be computed; \
+                 change its units so that it lies between 1e-60 and 1e60"
+            )));
+        }
         let mut current = Self::pass(grid, values.as_standard_layout().into_owned(), None)?;
         let mut weighted = grid.ndim() > 1;
         for _ in 1..PASSES {

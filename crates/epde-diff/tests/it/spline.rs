@@ -62,3 +62,12 @@ fn sets_spikes_aside_and_keeps_a_step() {
     let smoothed = Smoothed::new(&grid, values.view()).unwrap();
     assert_eq!((0..500).filter(|&i| smoothed.samples[[i]].is_nan()).collect::<Vec<_>>(), [40, 170, 260]);
 }
+
+#[test]
+fn refuses_values_whose_powers_overflow() {
+    let grid = grid([even(50)]);
+    for size in [1e160, 1e-160] {
+        let values = wave(&grid, &[6.0], Orders::NONE) * size;
+        assert!(Smoothed::new(&grid, values.view()).unwrap_err().to_string().contains("units"));
+    }
+}
