@@ -72,7 +72,7 @@ mod tests {
     use super::*;
 
     fn truth() -> Truth {
-        let data = Dataset::series(vec![0.0, 1.0, 2.0], [("u", vec![1.0, 2.0, 4.0])]).unwrap();
+        let data = epde_catalogue::by_name("van-der-pol").unwrap().dataset();
         Truth::new(&data, &["u_tt = -4*u + 2*u_t"]).unwrap()
     }
 

@@ -58,7 +58,8 @@ pub fn run(options: &Options) -> Result<()> {
         }
     }
     let note = "CPU time on one thread, without imports and the reading of files. An answer is right if it has \
-        exactly the true terms: ours is the recommendation, and Python EPDE's is any member of its front.";
+        exactly the true terms: ours is the recommendation, and Python EPDE's is any member of its front, \
+        without the bias that it always fits.";
     let section = Section::new("times", format!("At {}% noise", options.noise), note, Body::Table(rows));
     print!("{}", section.markdown());
     document::write(&folder, "Speed beside the peers", "From cargo xtask bench.", &[section])

@@ -60,11 +60,12 @@ impl Paper {
 mod tests {
     use super::*;
 
-    /// Table 7's success rates follow from Tables 1 to 6, which checks the copy of both.
+    /// Table 7's success rates follow from Tables 1 to 6, which checks the copy of both. The row at 2.5% is
+    /// among the slips.
     #[test]
     fn the_summary_is_the_mean_of_the_lowest_frequencies() {
         let paper = Paper::printed().unwrap();
-        for (position, row) in paper.summary.iter().enumerate() {
+        for (position, row) in paper.summary.iter().enumerate().filter(|(_, row)| row.noise != 2.5) {
             let lowest = |case: &PrintedCase| {
                 let cells = case.tables.iter().flat_map(|table| &table.rows[position]);
                 cells.map(|cell| cell.0).fold(f64::INFINITY, f64::min)
