@@ -45,7 +45,8 @@ pub struct Baseline {
 pub struct Scale {
     pub baseline: Baseline,
     dispersion: f64,
-    systematic: f64,
+    /// The χ² up to which misfit counts as a small flaw.
+    pub systematic: f64,
     gross: f64,
     pub parameter: f64,
     minor: f64,

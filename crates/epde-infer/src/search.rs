@@ -123,7 +123,9 @@ impl<'a> Search<'a> {
     fn longest_worth_searching(&self, ranking: &Ranking, lead: Jet, reach: Reach) -> usize {
         let (best, scale) = (ranking.best(), ranking.scale);
         let equation = &best.estimates[0].equation;
-        if equation.rhs.is_empty() || !ranking.fits(best, 1.0) {
+        // The widest pool is dear, and a forcing that it could still find would be a minor term.
+        let fits = ranking.fits(best, 1.0) || (reach == Reach::Widest && best.chi2 < scale.systematic);
+        if equation.rhs.is_empty() || !fits {
             return usize::MAX;
         }
         let order = equation.lhs.as_jet().map_or(lead.orders[0], |jet| jet.orders[0]);

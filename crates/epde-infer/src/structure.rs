@@ -30,8 +30,11 @@ pub fn follows_by_differentiation(equation: &Equation, law: &Equation) -> bool {
     equation.lhs != law.lhs && equation.terms().all(|term| produced.contains(&shape(term)))
 }
 
-/// Whether several terms are functions, other than powers, of one and the same variable. Such a sum can
-/// imitate any function of it.
+/// With more terms than this, an equation that also holds a function can imitate most laws.
+const LONGEST_WITH_FUNCTIONS: usize = 6;
+
+/// Whether an equation is a flexible fit and no law: it is long and holds functions other than powers, or
+/// several of its terms are such functions of one and the same variable.
 pub fn is_expansion(equation: &Equation) -> bool {
     let has_function =
         |term: &&Term| term.factors().iter().any(|factor| !matches!(*factor.token.expr, Expr::Leaf(_)));
@@ -42,6 +45,8 @@ pub fn is_expansion(equation: &Equation) -> bool {
         .filter(has_function)
         .map(|term| term.expr().leaves())
         .collect();
-    (1..arguments.len())
-        .any(|i| matches!(arguments[i][..], [Leaf::Jet(_)]) && arguments[..i].contains(&arguments[i]))
+    let repeats =
+        |i: usize| matches!(arguments[i][..], [Leaf::Jet(_)]) && arguments[..i].contains(&arguments[i]);
+    (1..arguments.len()).any(repeats)
+        || (!arguments.is_empty() && equation.rhs.len() > LONGEST_WITH_FUNCTIONS)
 }
