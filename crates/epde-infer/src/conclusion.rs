@@ -58,6 +58,8 @@ impl Conclusion {
                 front.push(model);
             }
         }
+        let all = front.clone();
+        front.retain(|listed| *listed == model || !all.iter().any(|other| dominates(other, listed)));
         front.sort_by(|a, b| complexity(a).total_cmp(&complexity(b)));
         let rivals = rivals.into_iter().map(|(_, rival)| rival).take(MOST_RIVALS).collect();
         Self { verdict: verdict(deciding), model, front, rivals }
@@ -84,4 +86,13 @@ fn shapes(model: &Model) -> Vec<Vec<Term>> {
 
 fn complexity(model: &Model) -> f64 {
     model.equations.iter().map(|estimate| estimate.equation.complexity()).sum()
+}
+
+/// Whether a model fits better than another, and is no more complex and no longer. Length counts apart,
+/// because a constant term has no complexity.
+fn dominates(a: &Model, b: &Model) -> bool {
+    let length =
+        |model: &Model| model.equations.iter().map(|estimate| estimate.equation.rhs.len()).sum::<usize>();
+    let misfit = |model: &Model| model.equations.iter().map(|estimate| estimate.misfit).sum::<f64>();
+    complexity(a) <= complexity(b) && length(a) <= length(b) && misfit(a) < misfit(b)
 }

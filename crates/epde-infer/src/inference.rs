@@ -1,4 +1,4 @@
-//! The steps of the method, in order.
+//! Inference among given equations, and the steps before and after any search.
 
 use epde_core::{Equation, Symbols, Term};
 use epde_data::GridRun;
@@ -6,121 +6,15 @@ use epde_diff::Orders;
 
 use crate::conclusion::Conclusion;
 use crate::observed::{Observed, observe};
-use crate::pool::Reach;
-use crate::ranking::{Candidate, Ranking};
+use crate::ranking::Ranking;
 use crate::search::Search;
-use crate::{
-    InferError, Inference, Knowledge, Model, Monitor, NoiseReport, Optimizer, Options, Verdict, condense,
-};
+use crate::{InferError, Inference, Monitor, NoiseReport, Optimizer, Options, Verdict};
 
-/// The highest derivative along the first axis and along the others, unless the caller sets it.
-const LEAD_ORDER: u8 = 2;
-const SPACE_ORDER: u8 = 4;
 /// The spline has degree seven, so nothing higher is continuous.
 const HIGHEST_ORDER: u8 = 6;
 /// An axis needs this many samples, and this many for each order of its highest derivative.
 const FEWEST_SAMPLES: usize = 10;
-const SAMPLES_PER_ORDER: usize = 4;
-/// How many of an excerpt's best equations the search on all data starts from.
-const CARRIED: usize = 3;
-
-/// Finds one equation for each field.
-///
-/// # Errors
-/// If an axis is too short, an order is too high, or the options contradict each other.
-pub fn discover(
-    symbols: &Symbols,
-    runs: &[GridRun],
-    options: &Options,
-    monitor: &dyn Monitor,
-) -> Result<Inference, InferError> {
-    let named = highest_orders(options.knowledge.iter().flat_map(Knowledge::terms));
-    let default = |axis: usize, carried: u8| carried.min(if axis == 0 { LEAD_ORDER } else { SPACE_ORDER });
-    let orders = orders(symbols, runs, |axis, carried| {
-        options.max_order[axis].unwrap_or(default(axis, carried)).max(named[axis])
-    })?;
-    if orders[0] == 0 || options.max_terms == Some(0) {
-        return Err(InferError::Options(
-            "an equation needs a derivative along the first axis, and at least one other term",
-        ));
-    }
-    if let Some(cause) = options.knowledge.iter().find_map(Knowledge::contradiction) {
-        return Err(InferError::Options(cause));
-    }
-    let (runs, noise) = smooth(symbols, runs, options, monitor)?;
-    monitor.stage("searching");
-
-    let mut inference = Task { symbols, runs: &runs, orders, options, monitor }.search(&noise)?;
-
-    // Third-order laws are rare, and test functions for them see less, so they get a search of their own.
-    let higher = orders.with(0, LEAD_ORDER + 1);
-    let carried = runs.iter().all(|run| run.grid().len() >= SAMPLES_PER_ORDER * usize::from(higher[0]));
-    let open =
-        symbols.axes.len() == 1 && options.max_order[0].is_none() && orders[0] == LEAD_ORDER && carried;
-    if open && inference.verdict >= Verdict::Approximate && !monitor.should_stop() {
-        let known =
-            inference.model.iter().flat_map(|model| &model.equations).map(|estimate| &estimate.equation);
-        let starts = known.map(|equation| {
-            options.knowledge.get(equation.field).unwrap_or(Knowledge::NONE).folded(equation)
-        });
-        let task = Task { symbols, runs: &runs, orders: higher, options, monitor };
-        let mut third = task.search_from(&starts.collect::<Vec<_>>(), &[Reach::Narrow], &noise)?;
-        third.candidates += inference.candidates;
-        inference.candidates = third.candidates;
-        let uses_it = |model: &Model| {
-            model.equations.iter().any(|e| e.equation.lhs.as_jet().is_some_and(|jet| jet.orders == higher))
-        };
-        if third.verdict < Verdict::Approximate && third.model.as_ref().is_some_and(uses_it) {
-            return Ok(third);
-        }
-    }
-    Ok(inference)
-}
-
-/// A search of all fields, on smoothed runs.
-#[derive(Clone, Copy)]
-struct Task<'a> {
-    symbols: &'a Symbols,
-    runs: &'a [Observed],
-    orders: Orders,
-    options: &'a Options<'a>,
-    monitor: &'a dyn Monitor,
-}
-
-impl<'a> Task<'a> {
-    /// On large data the wider pools are searched on an excerpt, and the narrow ones again on the whole.
-    fn search(self, noise: &[NoiseReport]) -> Result<Inference, InferError> {
-        let Some(excerpt) = condense::excerpt(self.runs)? else {
-            return self.search_from(&[], &Reach::ALL, noise);
-        };
-        let (search, fields) = Task { runs: &excerpt, ..self }.rank(&[], &Reach::ALL)?;
-        let leaders = fields
-            .iter()
-            .flat_map(|ranking| [ranking.best()].into_iter().chain(ranking.rivals()).take(CARRIED));
-        let starts: Vec<Equation> = leaders.flat_map(Candidate::equations).collect();
-        let whole = self.search_from(&starts, &[Reach::Narrow], noise)?;
-        Ok(Inference { candidates: whole.candidates + search.scored, ..whole })
-    }
-
-    fn search_from(
-        self,
-        starts: &[Equation],
-        reaches: &[Reach],
-        noise: &[NoiseReport],
-    ) -> Result<Inference, InferError> {
-        let (mut search, fields) = self.rank(starts, reaches)?;
-        let solved = search.refine(&fields, true)?;
-        Ok(conclude(&search, noise.to_vec(), &fields, solved))
-    }
-
-    fn rank(self, starts: &[Equation], reaches: &[Reach]) -> Result<(Search<'a>, Vec<Ranking>), InferError> {
-        let mut search = Search::new(self.symbols, self.runs, self.orders, self.options, self.monitor)?;
-        let fields = (0..self.symbols.fields)
-            .map(|field| search.field(field, starts, reaches))
-            .collect::<Result<_, _>>()?;
-        Ok((search, fields))
-    }
-}
+pub const SAMPLES_PER_ORDER: usize = 4;
 
 /// Fits the proposed systems, and selects among their equations. Their coefficients are ignored, and
 /// their inner constants are starting values.
@@ -180,13 +74,13 @@ fn among(
     Ok(conclude(&search, noise, &fields, solved))
 }
 
-fn highest_orders<'t>(terms: impl Iterator<Item = &'t Term>) -> Orders {
+pub fn highest_orders<'t>(terms: impl Iterator<Item = &'t Term>) -> Orders {
     let jets = terms.flat_map(|term| term.expr().jets());
     jets.fold(Orders::NONE, |most, jet| Orders(std::array::from_fn(|axis| most[axis].max(jet.orders[axis]))))
 }
 
 /// The highest order on each axis, which `choose` gives from the axis and the most that its samples carry.
-fn orders(
+pub fn orders(
     symbols: &Symbols,
     runs: &[GridRun],
     choose: impl Fn(usize, u8) -> u8,
@@ -209,7 +103,7 @@ fn orders(
 }
 
 /// A named back end sees the samples as they were given, so they are merged only without one.
-fn smooth(
+pub fn smooth(
     symbols: &Symbols,
     runs: &[GridRun],
     options: &Options,
@@ -219,7 +113,7 @@ fn smooth(
     observe(runs, symbols.fields, options.differentiator.is_none())
 }
 
-fn conclude(
+pub fn conclude(
     search: &Search,
     noise: Vec<NoiseReport>,
     fields: &[Ranking],

@@ -7,6 +7,7 @@ mod beam;
 mod conclusion;
 mod condense;
 mod constants;
+mod discover;
 mod error;
 mod finalists;
 mod inference;
@@ -33,8 +34,9 @@ mod tracks;
 mod weak;
 mod whiten;
 
+pub use discover::discover;
 pub use error::InferError;
-pub use inference::{discover, judge, regress};
+pub use inference::{judge, regress};
 pub use knowledge::{Knowledge, Measured, Sign};
 pub use options::{Monitor, Options};
 pub use outcome::{Estimate, Inference, Model, NoiseReport, Verdict};

@@ -22,6 +22,12 @@ pub struct Options<'a> {
     pub measured: Vec<Measured>,
 }
 
+impl Options<'_> {
+    pub(crate) fn knowledge_of(&self, field: usize) -> &Knowledge {
+        self.knowledge.get(field).unwrap_or(Knowledge::NONE)
+    }
+}
+
 /// Follows the work, and may end it early.
 pub trait Monitor: Sync {
     /// A stage has begun.

@@ -13,6 +13,8 @@ const NEARLY: f64 = 10.0;
 pub const HINT: f64 = 4.0;
 /// A rival's score is within this of the best: odds of about fifty to one.
 const RIVAL: f64 = 8.0;
+/// Within this of the best score, the simplest candidate is recommended.
+const AS_WELL: f64 = 4.0;
 /// How many candidates count as rivals, whatever their score, where the noise is too strong to tell.
 const RUNNERS_UP: usize = 3;
 /// A model that leaves more than this share of what there was to explain is no model, unless it
@@ -92,6 +94,15 @@ impl Ranking {
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.candidates = scored.into_iter().map(|(_, candidate)| candidate).collect();
         self.prefer_first_order(least);
+        self.prefer_simplest();
+    }
+
+    /// Of the candidates that score about as well as the best, the simplest goes first.
+    fn prefer_simplest(&mut self) {
+        let costs =
+            self.candidates[..=self.within(AS_WELL).count()].iter().map(|c| self.scale.cost(c.price()));
+        let simplest = costs.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(place, _)| place);
+        self.candidates[..=simplest].rotate_right(1);
     }
 
     /// Differentiating a law, and substituting others into it, gives equations that fit as well, or by
@@ -137,7 +148,8 @@ impl Ranking {
         self.candidates[1..].iter().take_while(move |candidate| self.scale.score(candidate) < bar)
     }
 
-    /// The candidates that the data cannot rule out. The derivative of a law is no rival to it.
+    /// The candidates that the data cannot rule out. A simpler one would have been recommended, and
+    /// the derivative of a law is no rival to it.
     ///
     /// Where the noise could hide a sizeable term, nothing rules out the runners-up that fit.
     pub fn rivals(&self) -> impl Iterator<Item = &Candidate> {
@@ -147,7 +159,9 @@ impl Ranking {
             let close = self.scale.score(rival) < bar && (gain > HINT || !rival.holds(best));
             close || (!resolved && place < RUNNERS_UP && self.fits(rival, 1.0))
         };
-        let others = self.candidates[1..].iter().filter(move |rival| rival.order() <= best.order());
+        let others = self.candidates[1..].iter().filter(move |rival| {
+            rival.order() <= best.order() && self.scale.cost(rival.price()) >= self.scale.cost(best.price())
+        });
         others.enumerate().filter(is_rival).map(|(_, rival)| rival)
     }
 

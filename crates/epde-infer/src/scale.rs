@@ -22,7 +22,8 @@ const GROSS_DOF: f64 = 20.0;
 /// Small flaws of the data, such as the error of the integrator that made them, look like terms below
 /// this share of the left-hand side. Such a minor term enters only if nothing fits without it.
 const MINOR_SHARE: f64 = 0.01;
-/// Where nothing fits, the flaws also blur which minor term is right, so it pays its structure's price this often again.
+/// Where nothing fits, the flaws also blur which minor term is right, so it pays its structure's
+/// price this often again.
 const MINOR_STRUCTURE: f64 = 2.0;
 
 /// What the χ² of a set of candidates is measured against.
@@ -44,13 +45,18 @@ pub struct Baseline {
 #[derive(Clone, Copy, Debug)]
 pub struct Scale {
     pub baseline: Baseline,
+    /// What χ² is divided by, where the noise seems to have been underestimated.
     dispersion: f64,
     /// The χ² up to which misfit counts as a small flaw.
     pub systematic: f64,
+    /// The χ² that a unit of score stands for beyond that.
     gross: f64,
+    /// The price of a parameter.
     pub parameter: f64,
+    /// The surcharge on a minor term, and the multiple of its structure's price that is added to it.
     minor: f64,
     blur: f64,
+    /// The surcharge for each factor of e by which noisy terms shrink the signal.
     vagueness: f64,
 }
 

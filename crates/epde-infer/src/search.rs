@@ -62,7 +62,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn knowledge(&self, field: usize) -> &'a Knowledge {
-        self.options.knowledge.get(field).unwrap_or(Knowledge::NONE)
+        self.options.knowledge_of(field)
     }
 
     pub fn admits(&self, candidate: &Candidate) -> bool {
