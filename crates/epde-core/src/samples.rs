@@ -1,9 +1,13 @@
 //! The values of expressions over one run's grid.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use epde_data::Grid;
+use epde_data::arrays::copied;
+use epde_data::{Grid, GridRun};
+use epde_diff::{DiffError, Differentiator};
 use ndarray::{ArrayD, ArrayViewD};
+use rayon::prelude::*;
 
 use crate::{Expr, Jet, Leaf, Tensor, Value};
 
@@ -18,6 +22,41 @@ impl Samples {
     /// A grid with nothing on it yet.
     pub fn new(grid: Grid) -> Self {
         Self { grid, jets: BTreeMap::new() }
+    }
+
+    /// These jets of a run, by one method. They are sorted by their variables.
+    pub fn differentiated(run: &GridRun, jets: &[Jet], method: &dyn Differentiator) -> Result<Self, DiffError> {
+        let mut samples = Self::new(run.grid.clone());
+        samples.differentiate(jets, method, |variable| run.values[variable].view().into())?;
+        Ok(samples)
+    }
+
+    /// Stores those of the jets that are missing, from the `values` of each variable on the grid. The jets are
+    /// sorted by their variables.
+    pub fn differentiate<'a>(
+        &mut self,
+        jets: &[Jet],
+        method: &dyn Differentiator,
+        values: impl Fn(usize) -> Tensor<'a> + Sync,
+    ) -> Result<(), DiffError> {
+        let missing: Vec<Jet> = jets.iter().copied().filter(|jet| !self.jets.contains_key(jet)).collect();
+        let of_variable = |jets: &[Jet]| -> Result<Vec<_>, DiffError> {
+            let values = values(jets[0].variable);
+            let derivatives = method.fit(&self.grid, values.view())?;
+            jets.par_iter().map(|jet| derivatives.derivative(jet.orders)).collect::<Vec<_>>().into_iter().collect()
+        };
+        let arrays: Vec<_> = missing.par_chunk_by(|a, b| a.variable == b.variable).map(of_variable).collect();
+        let arrays = arrays.into_iter().collect::<Result<Vec<_>, _>>()?;
+        self.jets.extend(missing.into_iter().zip(arrays.into_iter().flatten()));
+        Ok(())
+    }
+
+    /// The samples within these indices on each axis, of which none is empty.
+    pub(crate) fn cropped(self, ranges: &[Range<usize>]) -> Self {
+        let kept = ranges.iter().enumerate().map(|(axis, range)| self.grid.coordinates(axis)[range.clone()].to_vec());
+        let grid = Grid::new(kept.collect()).expect("part of a grid is a grid");
+        let crop = |all: ArrayD<f64>| copied(all.slice_each_axis(|axis| ranges[axis.axis.0].clone().into()));
+        Self { grid, jets: self.jets.into_par_iter().map(|(jet, all)| (jet, crop(all))).collect() }
     }
 
     /// The grid.

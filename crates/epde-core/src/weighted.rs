@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use epde_data::{Grid, GridRun};
+use epde_data::GridRun;
 use epde_diff::{DiffError, Differentiator};
-use ndarray::{ArrayD, Slice};
-use rayon::prelude::*;
 
 use crate::{Jet, Leaf, Projection, Samples, Term, Value};
 
@@ -82,22 +80,7 @@ impl Interior {
         if ranges.iter().any(Range::is_empty) {
             return Ok(None);
         }
-        let kept =
-            ranges.iter().enumerate().map(|(axis, range)| run.grid.coordinates(axis)[range.clone()].to_vec());
-        let mut samples = Samples::new(Grid::new(kept.collect()).expect("part of a grid is a grid"));
-        let crop = |all: ArrayD<f64>| {
-            all.slice_each_axis(|axis| Slice::from(ranges[axis.axis.0].clone()))
-                .as_standard_layout()
-                .into_owned()
-        };
-        for group in jets.chunk_by(|a, b| a.variable == b.variable) {
-            let derivatives = differentiator.fit(&run.grid, run.values[group[0].variable].view())?;
-            let arrays: Vec<_> =
-                group.par_iter().map(|jet| derivatives.derivative(jet.orders).map(crop)).collect();
-            for (&jet, array) in group.iter().zip(arrays) {
-                samples.insert(jet, array?);
-            }
-        }
+        let samples = Samples::differentiated(run, jets, differentiator)?.cropped(&ranges);
 
         let parabolas = ranges.iter().enumerate().map(|(axis, range)| {
             let [first, last] = [range.start - 1, range.end].map(|i| run.grid.coordinates(axis)[i]);

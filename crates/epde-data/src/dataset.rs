@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array1, ArrayD};
 
+use crate::arrays::Tally;
 use crate::run::permuted;
 use crate::variable::check_names;
 use crate::{Axis, DataError, Grid, GridRun, Role, Run, Variable};
@@ -96,6 +97,16 @@ impl Dataset {
         &self.runs
     }
 
+    /// The count, the range and the size of the samples of the variable at this position, over all runs.
+    pub fn tally(&self, variable: usize) -> Tally {
+        tally(&self.runs, variable)
+    }
+
+    /// The root mean square of the variable at this position, over the samples that are present.
+    pub fn rms(&self, variable: usize) -> f64 {
+        self.tally(variable).rms()
+    }
+
     /// The arguments from which [`new`](Self::new) makes this dataset.
     pub fn into_parts(self) -> (Vec<Axis>, Vec<Variable>, Vec<Run>) {
         (self.axes, self.variables, self.runs)
@@ -139,13 +150,15 @@ pub(crate) fn check_outline(axes: &[Axis], variables: &[Variable], runs: &[Run])
     }
 }
 
+fn tally(runs: &[Run], variable: usize) -> Tally {
+    runs.iter().map(|run| Tally::of(run.values(variable))).sum()
+}
+
 /// A field must vary somewhere, though one run may rest at an equilibrium.
 fn check_values(variable: &Variable, position: usize, runs: &[Run]) -> Result<(), DataError> {
-    let widen = |(low, high): (f64, f64), &v: &f64| (low.min(v), high.max(v));
-    let (low, high) =
-        (runs.iter()).fold((f64::NAN, f64::NAN), |range, run| run.values(position).fold(range, widen));
+    let Tally { present, range: [low, high], .. } = tally(runs, position);
     let name = variable.label.clone();
-    if low.is_nan() {
+    if present == 0 {
         Err(DataError::AllMissing(name))
     } else if low.is_infinite() || high.is_infinite() {
         Err(DataError::Infinite(name))

@@ -14,6 +14,7 @@
 //! # Ok::<(), epde_data::DataError>(())
 //! ```
 
+pub mod arrays;
 mod axis;
 mod dataset;
 mod error;

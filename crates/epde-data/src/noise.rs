@@ -42,12 +42,4 @@ impl Dataset {
         }
         noisy
     }
-
-    /// The root mean square of the variable at this position, over the samples that are present.
-    pub fn rms(&self, variable: usize) -> f64 {
-        let samples = self.runs().iter().flat_map(|run| run.values(variable));
-        let present = samples.filter(|v| !v.is_nan());
-        let (sum, count) = present.fold((0.0, 0.0), |(sum, n), v| (sum + v * v, n + 1.0));
-        (sum / count).sqrt()
-    }
 }

@@ -1,9 +1,11 @@
 //! One experiment or simulation: samples on a grid or at scattered points.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use ndarray::{Array, Array1, Array2, ArrayD, ArrayViewD, Dimension, Slice};
+use ndarray::{Array1, Array2, ArrayD, ArrayViewD, Slice};
 
+use crate::arrays::standard;
 use crate::{Axis, DataError, Grid, MIN_SAMPLES, Variable, grid::check_finite};
 
 /// Samples on a rectangular grid.
@@ -101,10 +103,10 @@ impl Run {
     }
 
     /// The distinct coordinates on one axis, in increasing order.
-    fn levels(&self, position: usize) -> Vec<f64> {
+    fn levels(&self, position: usize) -> Cow<'_, [f64]> {
         match self {
-            Run::Grid(run) => run.grid.coordinates(position).to_vec(),
-            Run::Scattered(run) => distinct(run.points.column(position).to_vec()),
+            Run::Grid(run) => run.grid.coordinates(position).into(),
+            Run::Scattered(run) => distinct(run.points.column(position).to_vec()).into(),
         }
     }
 
@@ -134,7 +136,7 @@ impl Run {
         })?;
         Ok(match self {
             Run::Grid(run) => {
-                let mut coordinates: Vec<_> = (0..run.grid.ndim()).map(|i| self.levels(i)).collect();
+                let mut coordinates: Vec<_> = (0..run.grid.ndim()).map(|i| self.levels(i).into_owned()).collect();
                 coordinates[position] = kept.to_vec();
                 let (along, slice) = (ndarray::Axis(position), Slice::from(range));
                 let crop = |v: &ArrayD<f64>| v.slice_axis(along, slice).to_owned();
@@ -168,10 +170,6 @@ pub(crate) fn distinct(mut numbers: Vec<f64>) -> Vec<f64> {
 pub(crate) fn permuted<T>(items: Vec<T>, order: &[usize]) -> impl Iterator<Item = T> {
     let mut slots: Vec<_> = items.into_iter().map(Some).collect();
     order.iter().filter_map(move |&i| slots[i].take())
-}
-
-fn standard<D: Dimension>(array: Array<f64, D>) -> Array<f64, D> {
-    if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() }
 }
 
 fn check_count(what: &'static str, expected: usize, found: usize) -> Result<(), DataError> {

@@ -1,9 +1,11 @@
 //! Linear maps along one axis of an array.
 
 mod kernel;
+mod sharing;
 
 use std::ops::Range;
 
+use epde_linalg::axpy;
 use ndarray::{ArrayD, ArrayViewD};
 
 /// A linear map along one axis, each of whose rows weighs one contiguous span of the inputs.
@@ -38,6 +40,18 @@ impl AxisOperator {
             operator.push(start, &weights);
         }
         operator
+    }
+
+    /// The means over these windows of an axis with `n` samples, each widened by `reach` on both sides.
+    pub fn averaging(n: usize, windows: impl Iterator<Item = Range<usize>>, reach: usize) -> Self {
+        let widened = windows.map(|window| window.start.saturating_sub(reach)..n.min(window.end + reach));
+        Self::from_rows(n, widened.map(|window| (window.start, vec![1.0 / window.len() as f64; window.len()])))
+    }
+
+    /// The map whose rows have `width` weights each, which lie one row after another.
+    pub(crate) fn from_band(inputs: usize, starts: &[usize], width: usize, weights: Vec<f64>) -> Self {
+        let span = |(row, &start)| Span { start, len: width, offset: row * width };
+        Self { inputs, spans: starts.iter().enumerate().map(span).collect(), weights, sliding: 0..0 }
     }
 
     /// A map with no rows yet.
@@ -93,18 +107,33 @@ impl AxisOperator {
 
     /// The transposed map. Where the rows that read an input are not neighbours, zeros fill the gaps.
     pub fn transpose(&self) -> Self {
-        let mut columns = vec![(0, Vec::new()); self.inputs];
-        for i in 0..self.rows() {
-            let (start, weights) = self.row(i);
-            for ((first, column), &weight) in columns[start..].iter_mut().zip(weights) {
-                if column.is_empty() {
-                    *first = i;
-                }
-                column.resize(i - *first, 0.0);
-                column.push(weight);
+        let mut spans = vec![Span { start: 0, len: 0, offset: 0 }; self.inputs];
+        for (i, row) in self.spans.iter().enumerate() {
+            for span in &mut spans[row.start..row.start + row.len] {
+                span.start = if span.len == 0 { i } else { span.start };
+                span.len = i + 1 - span.start;
             }
         }
-        Self::from_rows(self.rows(), columns)
+        let mut total = 0;
+        for span in &mut spans {
+            (span.offset, total) = (total, total + span.len);
+        }
+        let mut weights = vec![0.0; total];
+        for i in 0..self.rows() {
+            let (start, row) = self.row(i);
+            spans[start..].iter().zip(row).for_each(|(span, &weight)| weights[span.offset + i - span.start] = weight);
+        }
+        Self { inputs: self.rows(), spans, weights, sliding: 0..0 }
+    }
+
+    /// The image of one line under the transposed map, which is not built.
+    pub(crate) fn transposed_line(&self, line: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.inputs];
+        for (i, &value) in line.iter().enumerate() {
+            let (start, row) = self.row(i);
+            axpy(value, row, &mut sums[start..start + row.len()]);
+        }
+        sums
     }
 
     /// Applies the map along `axis`. The result is in standard layout, with [`rows`](Self::rows) entries
@@ -122,8 +151,17 @@ impl AxisOperator {
             let values = values.as_standard_layout();
             let input = values.as_slice().expect("standard layout is contiguous");
             let output = result.as_slice_mut().expect("a new array is contiguous");
-            kernel::apply(self, input, output, inner);
+            sharing::apply(self, input, output, inner);
         }
         result
     }
+}
+
+/// Applies each operator along its axis, in the order given.
+pub fn along_axes<'o>(
+    values: ArrayViewD<f64>,
+    mut operators: impl Iterator<Item = (usize, &'o AxisOperator)>,
+) -> ArrayD<f64> {
+    let Some((axis, first)) = operators.next() else { return values.to_owned() };
+    operators.fold(first.apply(values, axis), |values, (axis, operator)| operator.apply(values.view(), axis))
 }

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::fourier::FourierAxis;
+pub use self::period::period;
 use crate::separable::{Separable, check_shape};
 use crate::{Chebyshev, Derivatives, DiffError, Differentiator};
 
@@ -48,7 +49,7 @@ impl Differentiator for Spectral {
         let complete = values.iter().all(|value| value.is_finite());
         let analyse = |axis: usize| {
             let step = grid.step(axis).filter(|_| complete)?;
-            let fourier = FourierAxis::new(axis, period::detect(&values, axis)?, step);
+            let fourier = FourierAxis::new(axis, period(&values, axis)?, step);
             Some(if self.denoise { fourier.without_noise(&values) } else { fourier })
         };
         let periodic: Vec<Option<FourierAxis>> = (0..grid.ndim()).map(analyse).collect();

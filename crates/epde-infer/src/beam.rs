@@ -7,7 +7,8 @@
 use std::collections::HashSet;
 
 use epde_linalg::axpy;
-use ndarray::{Array2, ArrayView1};
+
+use crate::design::Design;
 
 /// The subsets kept at each size, times the columns; and the fewest and the most that this may come to.
 const EFFORT: f64 = 1_500.0;
@@ -43,8 +44,8 @@ pub struct Subset {
 }
 
 pub struct Beam<'a> {
-    /// The unit columns, side by side.
-    design: Array2<f64>,
+    /// The unit columns.
+    design: Design,
     offers: &'a [Offer],
     correlations: Vec<f64>,
     energy: f64,
@@ -60,10 +61,10 @@ pub struct Beam<'a> {
 
 impl<'a> Beam<'a> {
     /// A search that ranks subsets by `weight · ln(residual) + price`. It passes over columns that are not finite.
-    pub fn new(design: Array2<f64>, target: &[f64], offers: &'a [Offer], weight: f64) -> Self {
-        let design = unit_columns(design);
+    pub fn new(mut design: Design, target: &[f64], offers: &'a [Offer], weight: f64) -> Self {
+        design.normalize();
         Self {
-            correlations: products(&design, target.into()),
+            correlations: design.products(target.into()),
             energy: epde_linalg::dot(target, target),
             gram: vec![None; offers.len()],
             cheapest: offers.iter().map(|offer| offer.price).fold(f64::INFINITY, f64::min),
@@ -128,7 +129,7 @@ impl<'a> Beam<'a> {
                 return;
             }
             let mut row =
-                self.gram[j].get_or_insert_with(|| products(&self.design, self.design.column(j))).clone();
+                self.gram[j].get_or_insert_with(|| self.design.products(self.design.column(j))).clone();
             basis.iter().for_each(|earlier| axpy(-earlier[j], earlier, &mut row));
             let scale = outside[j].sqrt().recip();
             let explained = correlations[j] * scale;
@@ -194,23 +195,6 @@ pub fn without_one<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
 fn with(columns: &[usize], column: usize) -> Vec<usize> {
     let (below, above) = columns.split_at(columns.partition_point(|&other| other < column));
     [below, &[column], above].concat()
-}
-
-fn unit_columns(mut design: Array2<f64>) -> Array2<f64> {
-    let mut energies = ndarray::Array1::<f64>::zeros(design.ncols());
-    design.rows().into_iter().for_each(|row| energies.zip_mut_with(&row, |energy, x| *energy += x * x));
-    let scales = energies.mapv(|energy| if energy.is_normal() { energy.sqrt().recip() } else { 0.0 });
-    design.zip_mut_with(&scales, |x, &scale| *x = if scale == 0.0 { 0.0 } else { *x * scale });
-    design
-}
-
-/// The inner product of each column with a vector.
-fn products(design: &Array2<f64>, vector: ArrayView1<f64>) -> Vec<f64> {
-    let mut sums = vec![0.0; design.ncols()];
-    for (row, &weight) in design.rows().into_iter().zip(vector) {
-        axpy(weight, row.as_slice().expect("the design is row-major"), &mut sums);
-    }
-    sums
 }
 
 #[cfg(test)]

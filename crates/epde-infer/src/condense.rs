@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use epde_data::Grid;
-use epde_diff::{Noise, Orders, Smoothed};
+use epde_data::arrays::{GRAIN, flat_mut};
+use epde_diff::{AxisOperator, Noise, Orders, Smoothed, along_axes};
 use ndarray::{Axis, Slice, Zip};
+use rayon::prelude::*;
 
 use crate::InferError;
 use crate::observed::Observed;
 use crate::pauses::cut_grid;
-use crate::weak::{along_axes, averaging};
 
 /// Samples are not merged below this many points in a run, where the work is small anyway.
 const ENOUGH_POINTS: [usize; 2] = [400, 150_000];
@@ -60,11 +61,10 @@ pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smooth
         (0..shape.len()).map(|axis| groups(axis).map(|group| middle(axis, group)).collect()).collect(),
     )?;
     let points: Vec<&[f64]> = (0..shape.len()).map(|axis| coarse.coordinates(axis)).collect();
-    let means: Vec<_> = (0..shape.len()).map(|axis| averaging(shape[axis], groups(axis), 0)).collect();
+    let means: Vec<_> = (0..shape.len()).map(|axis| AxisOperator::averaging(shape[axis], groups(axis), 0)).collect();
     let merge = |mut field: Smoothed| {
-        Zip::from(&mut field.fit)
-            .and(&mut field.samples)
-            .for_each(|u, y| (*u, *y) = if y.is_nan() { (0.0, 0.0) } else { (*y - *u, 1.0) });
+        let pairs = flat_mut(&mut field.fit).par_iter_mut().zip(flat_mut(&mut field.samples)).with_min_len(GRAIN);
+        pairs.for_each(|(u, y)| (*u, *y) = if y.is_nan() { (0.0, 0.0) } else { (*y - *u, 1.0) });
         let [residuals, present] =
             [&field.fit, &field.samples].map(|values| along_axes(values.view(), means.iter().enumerate()));
         let fit = field.surface.evaluate(&points, Orders::NONE);
@@ -77,7 +77,7 @@ pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smooth
         let noise = averaged(&field.noise, &sizes, filled / count);
         Smoothed { fit, samples, noise, ..field }
     };
-    let variables = variables.into_iter().map(merge).collect();
+    let variables = variables.into_par_iter().map(merge).collect();
     Ok((coarse, variables))
 }
 

@@ -2,9 +2,9 @@
 
 use epde_core::{Equation, Jet, Projection, Term};
 use epde_linalg::dot;
-use ndarray::Array2;
 use rayon::prelude::*;
 
+use crate::design::Design;
 use crate::library::{Id, Library};
 use crate::ranking::{Candidate, Ranking};
 use crate::scale::Baseline;
@@ -90,12 +90,9 @@ impl Library<'_> {
         Ok(guess.whitener(self))
     }
 
-    /// The whitened columns of these terms, side by side.
-    pub fn design(&self, metric: &Whitener, ids: &[Id]) -> Array2<f64> {
-        let mut design =
-            Array2::from_shape_fn((self.weak.rows(), ids.len()), |(row, j)| self.column(ids[j])[row]);
-        metric.0.forward_rows(design.as_slice_mut().expect("a new array is row-major"), ids.len());
-        design
+    /// The whitened columns of these terms.
+    pub fn design(&self, metric: &Whitener, ids: &[Id]) -> Design {
+        Design::whitened(&ids.iter().map(|&id| self.column(id)).collect::<Vec<_>>(), &metric.0)
     }
 
     /// Each right-hand side with its inner constants fitted in a metric.

@@ -7,6 +7,7 @@ mod beam;
 mod conclusion;
 mod condense;
 mod constants;
+mod design;
 mod discover;
 mod error;
 mod finalists;

@@ -1,6 +1,7 @@
 //! A run with each of its variables split into a spline and noise.
 
 use epde_core::{Jet, Samples};
+use epde_data::arrays::Tally;
 use epde_data::{Grid, GridRun};
 use epde_diff::{Differentiator, Smoothed};
 use ndarray::{ArrayD, Zip};
@@ -80,24 +81,18 @@ impl Observed {
         samples: &mut Samples,
         jets: &[Jet],
     ) -> Result<(), InferError> {
-        let missing: Vec<Jet> = jets.iter().copied().filter(|&jet| samples.get(jet).is_none()).collect();
-        for jets in missing.chunk_by(|a, b| a.variable == b.variable) {
-            let whole = self.variables[jets[0].variable].filled();
-            let derivatives = back_end.fit(&self.grid, whole.view())?;
-            for &jet in jets {
-                let values = derivatives.derivative(jet.orders)?;
-                if !values.iter().all(|value| value.is_finite()) {
-                    return Err(InferError::NotFinite(back_end.name().to_owned()));
-                }
-                samples.insert(jet, values);
-            }
+        let new: Vec<Jet> = jets.iter().copied().filter(|&jet| samples.get(jet).is_none()).collect();
+        samples.differentiate(&new, back_end, |variable| self.variables[variable].filled().into())?;
+        let finite = |values: &ArrayD<f64>| values.fold(true, |all, value| all & value.is_finite());
+        match new.iter().filter_map(|&jet| samples.get(jet)).all(finite) {
+            true => Ok(()),
+            false => Err(InferError::NotFinite(back_end.name().to_owned())),
         }
-        Ok(())
     }
 }
 
 fn used(field: &Smoothed) -> usize {
-    field.samples.iter().filter(|y| !y.is_nan()).count()
+    Tally::of(field.samples.view()).present
 }
 
 impl NoiseReport {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use epde_data::arrays::Tally;
 use epde_data::{Grid, GridRun};
 use ndarray::{Axis, Slice};
 
@@ -20,7 +21,7 @@ pub fn split(run: &GridRun, fields: usize) -> Result<Vec<Cow<'_, GridRun>>, Infe
     let seen = |&i: &usize| {
         run.values[..fields].iter().any(|values| values.index_axis(Axis(0), i).iter().any(|y| !y.is_nan()))
     };
-    let complete = run.values[..fields].iter().any(|values| values.iter().all(|y| !y.is_nan()));
+    let complete = run.values[..fields].iter().any(|values| Tally::of(values.view()).present == values.len());
     let present: Vec<usize> = (0..times.len()).filter(|i| complete || seen(i)).collect();
     let steps: Vec<f64> = present.windows(2).map(|pair| times[pair[1]] - times[pair[0]]).collect();
     let is_pause = |i: usize| {

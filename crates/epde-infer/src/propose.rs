@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use epde_core::Term;
-use ndarray::Array2;
 
 use crate::beam::{Beam, Offer};
+use crate::design::Design;
 use crate::price::Price;
 use crate::scale::Scale;
 use crate::structure::shape;
@@ -31,7 +31,7 @@ pub struct Request<'a> {
 
 impl Request<'_> {
     /// The best right-hand sides of each size, shortest first. `scored` counts all that were looked at.
-    pub fn proposals(&self, design: Array2<f64>, target: &[f64], scored: &mut u64) -> Vec<Proposal> {
+    pub fn proposals(&self, design: Design, target: &[f64], scored: &mut u64) -> Vec<Proposal> {
         let mut families = HashMap::new();
         let offers = self.pool.iter().map(|term| {
             let next = families.len();

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use epde_core::Equation;
+use epde_core::{Equation, Term};
 use epde_solver::Trajectory;
+use rayon::prelude::*;
 
 use crate::InferError;
 use crate::pool::Reach;
@@ -40,8 +41,8 @@ impl Search<'_> {
         let mut tried = HashSet::from([ranking.best().structure()]);
         for _ in (0..ROUNDS).take_while(|_| !self.monitor.should_stop()) {
             let mut changes = rivals.clone();
-            for field in (0..fields.len()).filter(|_| propose) {
-                changes.extend(self.changes(&ranking, &solution, field, solving.spline_chi2())?);
+            if propose {
+                changes.extend(self.changes(&ranking, &solution, solving.spline_chi2())?);
             }
             let mut systems: Vec<Vec<Equation>> =
                 changes.iter().map(|change| replaced(&solution.equations, change)).collect();
@@ -59,24 +60,45 @@ impl Search<'_> {
         Ok(Some(ranking))
     }
 
-    /// The most promising other equations for a field, by the regression that a solution gives.
-    fn changes(
-        &mut self,
+    /// The most promising other equations for each field, by the regressions that a solution gives.
+    fn changes(&mut self, ranking: &Ranking, solution: &Trajectory, offset: f64) -> Result<Vec<Equation>, InferError> {
+        let mut pool = |current: &Equation| {
+            let terms = current.lhs.as_jet().map(|lead| self.pools.terms(&mut self.library.weak, lead, Reach::Narrow));
+            self.knowledge(current.field).arrange(&terms.unwrap_or_default(), current)
+        };
+        let pools: Vec<Vec<Term>> = solution.equations.iter().map(&mut pool).collect();
+        let promising = |(field, pool): (usize, &Vec<Term>)| self.promising(ranking, solution, field, pool, offset);
+        let proposals: Vec<_> = pools.par_iter().enumerate().map(promising).collect();
+        let mut changes = Vec::new();
+        for (current, (sides, scored)) in solution.equations.iter().zip(proposals) {
+            let Some(metric) = self.library.metric(current)? else { continue };
+            self.scored += scored;
+            let lead = self.library.guess(current)?.lead;
+            for terms in sides {
+                let ids = self.library.intern(&terms)?;
+                changes.extend(Guess::least_squares(&self.library, &metric, lead, ids).map(|guess| Equation {
+                    rhs: guess.coefficients.into_iter().zip(terms).collect(),
+                    ..current.clone()
+                }));
+            }
+        }
+        Ok(changes)
+    }
+
+    /// The best other right-hand sides of a field in its pool, and how many were scored.
+    fn promising(
+        &self,
         ranking: &Ranking,
         solution: &Trajectory,
         field: usize,
+        pool: &[Term],
         offset: f64,
-    ) -> Result<Vec<Equation>, InferError> {
-        let (current, knowledge, scale) = (&solution.equations[field], self.knowledge(field), ranking.scale);
-        let (Some(lead), Some(metric)) = (current.lhs.as_jet(), self.library.metric(current)?) else {
-            return Ok(Vec::new());
-        };
-        let pool = knowledge.arrange(&self.pools.terms(&mut self.library.weak, lead, Reach::Narrow), current);
-        let (design, target) = solution.regression(field, &pool);
-        let most = self.most_terms().min(current.rhs.len() + 2);
-        let request =
-            Request { pool: &pool, forced: knowledge.required.len(), most, scale, weight: solution.chi2 };
-        let mut all = request.proposals(design, &target, &mut self.scored);
+    ) -> (Vec<Vec<Term>>, u64) {
+        let (current, forced, scale) = (&solution.equations[field], self.knowledge(field).required.len(), ranking.scale);
+        let (design, target) = solution.regression(field, pool);
+        let (most, mut scored) = (self.most_terms().min(current.rhs.len() + 2), 0);
+        let request = Request { pool, forced, most, scale, weight: solution.chi2 };
+        let mut all = request.proposals(design.into(), &target, &mut scored);
 
         let score = |chi2: f64, price: f64| scale.lack_of_fit(chi2 - offset) + price;
         let own =
@@ -87,20 +109,8 @@ impl Search<'_> {
         let adds_nothing = |p: &Proposal| holds_current(p) && solution.chi2 - p.chi2 < 0.75 * HINT;
         all.retain(|p| score(p.chi2, p.price) < own + MARGIN && !(adds_nothing(p) && ranking.is_resolved()));
         all.sort_by(|a, b| score(a.chi2, a.price).total_cmp(&score(b.chi2, b.price)));
-        all.truncate(PROPOSALS);
-
-        let lead = self.library.guess(current)?.lead;
-        let mut changes = Vec::new();
-        for proposal in all {
-            let terms: Vec<_> = proposal.terms.iter().map(|&j| pool[j].clone()).collect();
-            let ids = self.library.intern(&terms)?;
-            let guess = Guess::least_squares(&self.library, &metric, lead, ids);
-            changes.extend(guess.map(|guess| Equation {
-                rhs: guess.coefficients.into_iter().zip(terms).collect(),
-                ..current.clone()
-            }));
-        }
-        Ok(changes)
+        let terms = |proposal: &Proposal| proposal.terms.iter().map(|&j| pool[j].clone()).collect();
+        (all.iter().take(PROPOSALS).map(terms).collect(), scored)
     }
 }
 

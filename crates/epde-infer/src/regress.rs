@@ -44,7 +44,7 @@ impl Search<'_> {
             let Some(metric) = self.library.metric(&current)? else { break };
             let (design, target) =
                 (self.library.design(&metric, &all.terms), metric.apply(self.library.column(all.lead)));
-            let mut supports = optimizer(&WeakRegression { field, design, target });
+            let mut supports = optimizer(&WeakRegression { field, design: design.matrix(target.len()), target });
             supports
                 .retain(|support| (1..=LONGEST).contains(&support.len()) && tried.insert(support.clone()));
             self.scored += supports.len() as u64;

@@ -4,7 +4,9 @@
 //! Minimising χ² = rᵀV⁻¹r over both removes the bias that noisy columns give least squares.
 
 use epde_core::{Leaf, Term};
+use epde_data::arrays::GRAIN;
 use epde_linalg::{BandedCholesky, SmallCholesky, axpy, dot};
+use rayon::prelude::*;
 
 use crate::library::{Id, Library};
 
@@ -146,16 +148,17 @@ impl Point {
         let weighted = self.guess.weighted();
         let mut columns: Vec<Vec<f64>> =
             weighted.iter().map(|&(id, _)| library.column(id).to_vec()).collect();
-        for (i, &(a, first)) in weighted.iter().enumerate().skip(1) {
-            for (j, &(b, second)) in weighted[..=i].iter().enumerate() {
-                let shared = library.covariance(a, b).mul_vec(&multipliers);
-                axpy(-second / 2.0, &shared, &mut columns[i]);
-                if j < i {
-                    axpy(-first / 2.0, &shared, &mut columns[j]);
-                }
+        let pairs: Vec<(usize, usize)> = (1..weighted.len()).flat_map(|i| (0..=i).map(move |j| (i, j))).collect();
+        let shared = |&(i, j): &(usize, usize)| library.covariance(weighted[i].0, weighted[j].0).mul_vec(&multipliers);
+        let together = (GRAIN / 8).div_ceil(multipliers.len());
+        let shared: Vec<Vec<f64>> = pairs.par_iter().with_min_len(together).map(shared).collect();
+        for (&(i, j), shared) in pairs.iter().zip(&shared) {
+            axpy(-weighted[j].1 / 2.0, shared, &mut columns[i]);
+            if j < i {
+                axpy(-weighted[i].1 / 2.0, shared, &mut columns[j]);
             }
         }
-        columns[1..].iter().map(|column| self.metric.apply(column)).collect()
+        columns[1..].par_iter().with_min_len(together).map(|column| self.metric.apply(column)).collect()
     }
 }
 

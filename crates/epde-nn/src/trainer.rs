@@ -2,12 +2,15 @@
 
 use epde_linalg::{SmallCholesky, axpy, dot, gram};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Slice, concatenate};
+use rayon::prelude::*;
 
 use crate::pass::{CHUNK, Pass};
 use crate::{Network, Orders};
 
 /// How often a step is shortened before it is given up.
 const ATTEMPTS: usize = 12;
+/// The chunks whose normal equations are held at once.
+const BATCH: usize = 8;
 /// The first damping and the least, as shares of the mean curvature.
 const FIRST_DAMPING: f64 = 1e-2;
 const LEAST_DAMPING: f64 = 1e-13;
@@ -21,7 +24,7 @@ pub struct Residuals {
 }
 
 /// Maps the positions of some points, and one row at those points for each derivative read, to residuals.
-type Rule<'a> = Box<dyn Fn(Slice, ArrayView2<f64>) -> Residuals + 'a>;
+type Rule<'a> = Box<dyn Fn(Slice, ArrayView2<f64>) -> Residuals + Sync + 'a>;
 
 /// One residual at each of a set of points. The loss is the sum of their squares.
 pub struct Block<'a> {
@@ -53,48 +56,52 @@ impl Block<'_> {
 
     /// The sum of the squared residuals.
     pub fn loss(&self, networks: &[Network]) -> f64 {
-        self.chunks(networks).map(|(_, residuals)| residuals.values.dot(&residuals.values)).sum()
+        let loss = |rows: Slice| {
+            let values = self.evaluate(networks, rows).1.values;
+            values.dot(&values)
+        };
+        self.chunks().collect::<Vec<_>>().into_par_iter().map(loss).collect::<Vec<f64>>().iter().sum()
     }
 
-    /// For each chunk of points, the passes through the networks that are read, and the residuals.
-    fn chunks<'s>(
-        &'s self,
-        networks: &'s [Network],
-    ) -> impl Iterator<Item = (Vec<Option<Pass<'s>>>, Residuals)> {
-        (0..self.points.nrows()).step_by(CHUNK).map(move |first| {
-            let rows = Slice::from(first..self.points.nrows().min(first + CHUNK));
-            let points = self.points.slice_axis(Axis(0), rows);
-            let pass = |(network, orders): (_, &'s Vec<Orders>)| {
-                (!orders.is_empty()).then(|| Pass::new(network, points, orders))
-            };
-            let passes: Vec<_> = networks.iter().zip(&self.reads).map(pass).collect();
-            let values: Vec<_> = passes.iter().flatten().map(Pass::values).collect();
-            let views: Vec<_> = values.iter().map(|values| values.view()).collect();
-            let values = concatenate(Axis(0), &views).expect("a block reads at least one derivative");
-            (passes, (self.rule)(rows, values.view()))
-        })
+    /// The points, in chunks for one pass each.
+    fn chunks(&self) -> impl Iterator<Item = Slice> + use<> {
+        let count = self.points.nrows();
+        (0..count).step_by(CHUNK).map(move |first| Slice::from(first..count.min(first + CHUNK)))
     }
 
-    /// Adds `[J r]ᵀ[J r]` for the residuals `r` and their Jacobian `J`.
-    fn add_normal_equations(&self, networks: &[Network], normal: &mut Array2<f64>) {
-        for (passes, Residuals { values, slopes }) in self.chunks(networks) {
-            let mut jacobian = Array2::zeros((values.len(), normal.ncols()));
-            let (mut columns, mut slopes) = (jacobian.view_mut(), slopes.view());
-            for ((network, pass), orders) in networks.iter().zip(passes).zip(&self.reads) {
-                let (own_columns, own_slopes);
-                (own_columns, columns) = columns.split_at(Axis(1), network.size());
-                (own_slopes, slopes) = slopes.split_at(Axis(0), orders.len());
-                if let Some(pass) = pass {
-                    pass.gradients(own_slopes, own_columns);
-                }
+    /// The passes of a chunk through the networks that are read, and its residuals.
+    fn evaluate<'s>(&'s self, networks: &'s [Network], rows: Slice) -> (Vec<Option<Pass<'s>>>, Residuals) {
+        let points = self.points.slice_axis(Axis(0), rows);
+        let pass = |(network, orders): (_, &'s Vec<Orders>)| {
+            (!orders.is_empty()).then(|| Pass::new(network, points, orders))
+        };
+        let passes: Vec<_> = networks.iter().zip(&self.reads).map(pass).collect();
+        let values: Vec<_> = passes.iter().flatten().map(Pass::values).collect();
+        let views: Vec<_> = values.iter().map(|values| values.view()).collect();
+        let values = concatenate(Axis(0), &views).expect("a block reads at least one derivative");
+        (passes, (self.rule)(rows, values.view()))
+    }
+
+    /// `[J r]ᵀ[J r]` for a chunk's residuals `r` and their Jacobian `J`.
+    fn normal_equations(&self, networks: &[Network], rows: Slice) -> Array2<f64> {
+        let (passes, Residuals { values, slopes }) = self.evaluate(networks, rows);
+        let size: usize = networks.iter().map(Network::size).sum();
+        let mut jacobian = Array2::zeros((values.len(), size + 1));
+        let (mut columns, mut slopes) = (jacobian.view_mut(), slopes.view());
+        for ((network, pass), orders) in networks.iter().zip(passes).zip(&self.reads) {
+            let (own_columns, own_slopes);
+            (own_columns, columns) = columns.split_at(Axis(1), network.size());
+            (own_slopes, slopes) = slopes.split_at(Axis(0), orders.len());
+            if let Some(pass) = pass {
+                pass.gradients(own_slopes, own_columns);
             }
-            jacobian.column_mut(normal.ncols() - 1).assign(&values);
-            *normal += &gram(jacobian.view());
         }
+        jacobian.column_mut(size).assign(&values);
+        gram(jacobian.view())
     }
 }
 
-/// Improves networks one step at a time. It runs on one thread, and sums in a fixed order.
+/// Improves networks one step at a time. Threads share the chunks of points, which are summed in a fixed order.
 #[derive(Clone, Debug)]
 pub struct Trainer {
     /// The networks as they stand.
@@ -114,7 +121,11 @@ impl Trainer {
     pub fn step(&mut self, blocks: &[Block], decay: f64) -> Option<f64> {
         let size = self.networks.iter().map(Network::size).sum();
         let mut normal = Array2::zeros((size + 1, size + 1));
-        blocks.iter().for_each(|block| block.add_normal_equations(&self.networks, &mut normal));
+        let chunks: Vec<_> = blocks.iter().flat_map(|block| block.chunks().map(move |rows| (block, rows))).collect();
+        for batch in chunks.chunks(BATCH) {
+            let parts = batch.par_iter().with_max_len(1).map(|(block, rows)| block.normal_equations(&self.networks, *rows));
+            parts.collect::<Vec<_>>().iter().for_each(|part| normal += part);
+        }
         let moved = drift(&self.networks);
         let before = normal[[size, size]] + decay * dot(&moved, &moved);
         let mut gradient: Vec<f64> = normal.row(size).iter().take(size).copied().collect();

@@ -51,10 +51,12 @@ impl Collocation {
                 .zip(jacobians.chunks_exact(d * d));
             for (((block, inner), end), h) in steps.zip(&lengths) {
                 for (i, row) in block.chunks_exact_mut(d).enumerate() {
-                    for (j, entry) in row.iter_mut().enumerate() {
-                        let chained: f64 = (0..d).map(|k| inner[i * d + k] * end[k * d + j]).sum();
-                        *entry =
-                            h / 12.0 * (sign * h * chained - 2.0 * end[i * d + j] - 4.0 * inner[i * d + j]);
+                    let (inner, own) = (&inner[i * d..][..d], &end[i * d..][..d]);
+                    for (&factor, end) in inner.iter().zip(end.chunks_exact(d)).filter(|(factor, _)| **factor != 0.0) {
+                        row.iter_mut().zip(end).for_each(|(chained, end)| *chained += factor * end);
+                    }
+                    for ((entry, own), inner) in row.iter_mut().zip(own).zip(inner) {
+                        *entry = h / 12.0 * (sign * h * *entry - 2.0 * own - 4.0 * inner);
                     }
                     row[i] += sign;
                 }

@@ -5,8 +5,10 @@
 //! problem exactly, through a banded matrix, so its cost is linear in the number of nodes.
 
 use epde_core::{Equation, Expr, Leaf, Samples, Term};
+use epde_data::arrays::GRAIN;
 use epde_linalg::{Banded, BandedCholesky, SmallCholesky, axpy, dot};
 use ndarray::Array2;
+use rayon::prelude::*;
 
 use crate::collocation::{Collocation, interleaved};
 use crate::ode::{Ode, bound, with_parameters};
@@ -201,7 +203,7 @@ impl Iteration {
             metric.forward(&mut column);
             column
         };
-        let columns: Vec<Vec<f64>> = ode.owners.iter().enumerate().map(column).collect();
+        let columns: Vec<Vec<f64>> = ode.owners.par_iter().enumerate().with_min_len(GRAIN / 8 / rows + 1).map(column).collect();
         let mut normal = SmallCholesky::default();
         normal.factor(columns.len(), |i, j| dot(&columns[i], &columns[j])).ok()?;
         let mut step: Vec<f64> = columns.iter().map(|column| dot(column, &residual)).collect();

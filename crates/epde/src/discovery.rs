@@ -154,6 +154,6 @@ impl<'a> Discovery<'a> {
 
     /// Checks the settings, searches, and gives a verdict.
     pub fn run(&self) -> Result<Outcome, Error> {
-        pipeline::run(self)
+        self.experiment.on_threads(|| pipeline::run(self))
     }
 }

@@ -11,9 +11,9 @@ mod tokens;
 
 use std::borrow::Cow;
 
-use epde_core::{Equation, Jet, Samples, Symbols, TokenFamily};
+use epde_core::{Equation, Jet, Symbols, TokenFamily};
 use epde_data::{Dataset, GridRun, Run};
-use epde_diff::{DiffError, Differentiator, Spline};
+use epde_diff::{Differentiator, Spline};
 use epde_infer::Options;
 
 use self::control::Control;
@@ -25,6 +25,21 @@ pub(crate) use self::sindy::Outside;
 use crate::config::{FitnessName, Output, Preprocessor};
 use crate::outcome::{DataSummary, FORMAT_VERSION, Model, SearchSummary};
 use crate::{Discovery, Error, Experiment, Outcome};
+
+const MOST_THREADS: usize = 256;
+
+impl Experiment {
+    /// Does some work on the experiment's number of threads, or else in rayon's current pool.
+    pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+        match within("search.threads", self.search.threads, 1..=MOST_THREADS)? {
+            Some(threads) if rayon::current_thread_index().is_none() || threads != rayon::current_num_threads() => {
+                rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work)
+            }
+            // On a thread of the pool, each parallel step starts without a handover.
+            _ => rayon::scope(|_| work()),
+        }
+    }
+}
 
 pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
     let symbols = Symbols::of(discovery.dataset);
@@ -64,10 +79,7 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
             }
         })
     };
-    let (inference, counts, sindy) = match settings.threads {
-        Some(threads) => rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(search),
-        None => search(),
-    }?;
+    let (inference, counts, sindy) = search()?;
 
     let fitness = match &settings.method {
         Method::Evolve(evolver) => evolver.fitness_name(),
@@ -114,22 +126,6 @@ pub(crate) fn on_grids<'a>(
 /// The variables and derivatives that equations read, in order.
 pub(crate) fn jets_of(equations: &[Equation]) -> Vec<Jet> {
     epde_core::Expr::Sum(equations.iter().flat_map(Equation::terms).map(|term| term.expr()).collect()).jets()
-}
-
-/// These jets of a run, by one method.
-pub(crate) fn differentiated(
-    run: &GridRun,
-    jets: &[Jet],
-    method: &dyn Differentiator,
-) -> Result<Samples, DiffError> {
-    let mut samples = Samples::new(run.grid.clone());
-    for jets in jets.chunk_by(|a, b| a.variable == b.variable) {
-        let derivatives = method.fit(&run.grid, run.values[jets[0].variable].view())?;
-        for &jet in jets {
-            samples.insert(jet, derivatives.derivative(jet.orders)?);
-        }
-    }
-    Ok(samples)
 }
 
 /// The experiment without what cannot change its result, and with paths that hold in any folder.

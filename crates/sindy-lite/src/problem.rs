@@ -48,8 +48,19 @@ impl Problem {
         let (samples, total_weight) = data.check()?;
         let factor = streamed_factor(&[data.library, data.targets], data.weights);
         data.check_columns(&factor)?;
-        let resolution = 16.0 * f64::EPSILON * (factor.ncols() as f64 + (samples as f64).sqrt());
+        let resolution = qr_resolution(factor.ncols(), samples);
         Ok(Self { factor, features: data.library.ncols(), samples, total_weight, resolution })
+    }
+
+    /// Starts from rows that have the same inner products as so many samples, such as their QR factor.
+    ///
+    /// # Errors
+    /// As [`from_samples`](Self::from_samples).
+    pub fn from_compressed(library: ArrayView2<f64>, targets: ArrayView2<f64>, samples: usize) -> Result<Self, Error> {
+        check_sizes(samples, library.ncols(), targets.ncols())?;
+        let rows = Self::new(library, targets)?;
+        let resolution = qr_resolution(rows.factor.ncols(), samples);
+        Ok(Self { samples, total_weight: samples as f64, resolution, ..rows })
     }
 
     /// Starts from `[Θ Y]ᵀ[Θ Y]`, whose first `features` columns are the library's and the rest the targets'.
@@ -145,6 +156,10 @@ impl Samples<'_> {
         }
         Ok(())
     }
+}
+
+fn qr_resolution(columns: usize, samples: usize) -> f64 {
+    16.0 * f64::EPSILON * (columns as f64 + (samples as f64).sqrt())
 }
 
 fn in_range(norm: f64) -> bool {

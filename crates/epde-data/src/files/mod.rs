@@ -6,6 +6,7 @@
 mod contents;
 mod error;
 mod format;
+mod memory;
 mod names;
 mod resolve;
 mod selection;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::{Problem, ReadError};
 pub use format::MAX_FILE_BYTES;
+pub use memory::{Member, MemberValues};
 pub use selection::{Selection, split_list};
 pub use write::{to_csv, to_npz};
 
@@ -34,35 +36,59 @@ pub struct Loaded {
     pub notes: Vec<String>,
 }
 
+/// Where one or more runs come from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// A file. The path `-` is standard input.
+    File(PathBuf),
+    /// What stands for it in messages, and a file's bytes.
+    Bytes(String, Vec<u8>),
+    /// What stands for it in messages, and arrays or columns in memory.
+    Members(String, Vec<Member>),
+}
+
+impl Source {
+    fn path(&self) -> PathBuf {
+        match self {
+            Self::File(path) => path.clone(),
+            Self::Bytes(name, _) | Self::Members(name, _) => name.into(),
+        }
+    }
+
+    fn contents(self, notes: &mut Vec<String>) -> Result<contents::Contents> {
+        match self {
+            Self::File(path) => format::decode(&path, format::read_bytes(&path)?, notes),
+            Self::Bytes(name, bytes) => format::decode(Path::new(&name), bytes, notes),
+            Self::Members(_, members) => memory::contents(members, notes),
+        }
+    }
+}
+
 /// Reads files as runs of one system. The path `-` is standard input.
 pub fn load(paths: &[PathBuf], selection: &Selection) -> Result<Loaded, ReadError> {
-    let files = paths.iter().map(|path| (&**path, format::read_bytes(path)));
-    combine(files, selection)
+    load_sources(paths.iter().cloned().map(Source::File).collect(), selection)
 }
 
 /// Reads a file's bytes from memory. `name` stands for the file in messages.
 pub fn load_bytes(name: &str, bytes: Vec<u8>, selection: &Selection) -> Result<Loaded, ReadError> {
-    combine([(Path::new(name), Ok(bytes))], selection)
+    load_sources(vec![Source::Bytes(name.to_owned(), bytes)], selection)
 }
 
-fn combine<'a>(
-    files: impl IntoIterator<Item = (&'a Path, Result<Vec<u8>>)>,
-    selection: &Selection,
-) -> Result<Loaded, ReadError> {
+/// Reads sources of any kind as runs of one system.
+pub fn load_sources(sources: Vec<Source>, selection: &Selection) -> Result<Loaded, ReadError> {
     let request = Request::parse(selection).map_err(|problem| problem.in_files(&[]))?;
-    let (mut paths, mut notes) = (Vec::new(), Vec::new());
+    let paths: Vec<PathBuf> = sources.iter().map(Source::path).collect();
+    let (paths, mut notes): (Vec<&Path>, _) = (paths.iter().map(PathBuf::as_path).collect(), Vec::new());
     let mut whole: Option<Part> = None;
-    for (path, bytes) in files {
+    for (&path, source) in paths.iter().zip(sources) {
         let mut file_notes = Vec::new();
-        let part = bytes
-            .and_then(|bytes| format::decode(path, bytes, &mut file_notes))
+        let part = source.contents(&mut file_notes)
             .and_then(|contents| resolve::resolve(contents, &request, &mut file_notes))
             .and_then(|part| append(whole.take(), part));
         whole = Some(part.map_err(|problem| problem.in_files(&[path]))?);
         file_notes.dedup();
         let file = error::display_name(path);
         notes.extend(file_notes.iter().map(|note| format!("{file}: {note}")));
-        paths.push(path);
     }
     let dataset = whole
         .ok_or(DataError::Nothing("file"))

@@ -14,8 +14,9 @@ const MARGIN: f64 = 2.0;
 /// Roughness below this share of the field's largest value is rounding.
 const ROUNDING: f64 = 1e-13;
 
-/// The number of samples in the period: all of them, or all but a last one that repeats the first.
-pub(super) fn detect(values: &ArrayViewD<f64>, axis: usize) -> Option<usize> {
+/// The number of samples in the period of an even axis, if complete values repeat along it: all of them, or
+/// all but a last one that repeats the first.
+pub fn period(values: &ArrayViewD<f64>, axis: usize) -> Option<usize> {
     let count = values.len_of(Axis(axis));
     if count < FEWEST_SAMPLES {
         return None;
@@ -35,8 +36,7 @@ pub(super) fn detect(values: &ArrayViewD<f64>, axis: usize) -> Option<usize> {
 fn excess_roughness(values: &ArrayViewD<f64>, axis: usize, period: usize, width: usize, floor: f64) -> f64 {
     let before = (1..=BLOCKS).rev().map(|block| period - block * width);
     let starts = before.chain((0..BLOCKS).map(|block| block * width));
-    let mean = vec![1.0 / width as f64; width];
-    let means = AxisOperator::from_rows(values.len_of(Axis(axis)), starts.map(|start| (start, mean.clone())));
+    let means = AxisOperator::averaging(values.len_of(Axis(axis)), starts.map(|start| start..start + width), 0);
     let windows = (0..=2 * BLOCKS - DIFFERENCE.len()).map(|start| (start, DIFFERENCE.to_vec()));
     let differences =
         AxisOperator::from_rows(2 * BLOCKS, windows).apply(means.apply(values.view(), axis).view(), axis);

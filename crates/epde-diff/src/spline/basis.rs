@@ -1,9 +1,14 @@
 //! B-spline bases on one axis.
 
+use epde_data::arrays::GRAIN;
+use rayon::prelude::*;
+
 use crate::AxisOperator;
 
 /// The highest degree of a basis.
 pub const MAX_DEGREE: usize = 7;
+/// The points that are evaluated together.
+const LANES: usize = 4;
 
 /// Clamped B-splines: the first and last knot repeat, so the basis spans every polynomial up to the ends.
 #[derive(Clone, Debug)]
@@ -53,41 +58,75 @@ impl BSplines {
         self.degree
     }
 
-    /// The index of the first function that is alive at `x`, and a derivative of it and of the next
-    /// `degree` functions. Outside the knots, `x` moves to the nearest end.
-    pub fn at(&self, x: f64, order: usize) -> (usize, [f64; MAX_DEGREE + 1]) {
+    /// The index of the first function that is alive at `x`, which is also that of its polynomial piece.
+    /// Outside the knots it is that of the nearest end.
+    pub fn piece(&self, x: f64) -> usize {
+        self.knots[self.degree + 1..self.size()].partition_point(|&knot| knot <= x)
+    }
+
+    /// A derivative of the `degree + 1` functions that are alive in a piece, at some points of it. Outside the
+    /// knots, a point moves to the nearest end.
+    #[inline(always)]
+    pub fn at<const N: usize>(&self, piece: usize, points: [f64; N], order: usize) -> [[f64; N]; MAX_DEGREE + 1] {
         let (p, t) = (self.degree, &self.knots);
-        let x = x.clamp(t[0], t[t.len() - 1]);
-        let span = (t.partition_point(|&knot| knot <= x) - 1).min(self.size() - 1);
-        let mut values = [0.0; MAX_DEGREE + 1];
+        let (x, span) = (points.map(|x| x.max(t[0]).min(t[t.len() - 1])), piece + p);
+        let mut values = [[0.0; N]; MAX_DEGREE + 1];
         if order <= p {
-            values[0] = 1.0;
+            values[0] = [1.0; N];
         }
         // De Boor's recurrence raises the degree; its last `order` steps differentiate as they do so.
-        for degree in 1..=p {
-            let (mut carried, first) = (0.0, span + 1 - degree);
+        for degree in 1..p + 1 {
+            let (mut carried, first) = ([0.0; N], span + 1 - degree);
             let ends = t[first..=span].iter().zip(&t[span + 1..=span + degree]);
+            let differentiates = degree + order > p;
             for ((value, (low, high)), reciprocals) in
                 values.iter_mut().zip(ends).zip(&self.reciprocals[first..])
             {
-                let share = *value * reciprocals[degree - 1];
-                let (left, right) =
-                    if degree + order > p { (-(degree as f64), degree as f64) } else { (high - x, x - low) };
-                *value = carried + left * share;
-                carried = right * share;
+                let (left, right) = match differentiates {
+                    true => ([-(degree as f64); N], [degree as f64; N]),
+                    false => (x.map(|x| high - x), x.map(|x| x - low)),
+                };
+                for k in 0..N {
+                    let share = value[k] * reciprocals[degree - 1];
+                    value[k] = carried[k] + left[k] * share;
+                    carried[k] = right[k] * share;
+                }
             }
             values[degree] = carried;
         }
-        (span - p, values)
+        values
     }
 
-    /// The map from coefficients to a derivative at these points.
+    /// The map from coefficients to a derivative at these points, which must not fall.
     pub fn operator(&self, points: &[f64], order: usize) -> AxisOperator {
-        let rows = points.iter().map(|&x| {
-            let (first, values) = self.at(x, order);
-            (first, values[..=self.degree].to_vec())
+        let width = self.degree + 1;
+        let (mut starts, mut weights) = (vec![0; points.len()], vec![0.0; points.len() * width]);
+        let rows = starts.par_chunks_mut(GRAIN).zip(weights.par_chunks_mut(GRAIN * width));
+        points.par_chunks(GRAIN).zip(rows).for_each(|(points, (starts, weights))| {
+            pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || self.write_rows(points, order, starts, weights),
+            );
         });
-        AxisOperator::from_rows(self.size(), rows)
+        AxisOperator::from_band(self.size(), &starts, width, weights)
+    }
+
+    #[inline(always)]
+    fn write_rows(&self, points: &[f64], order: usize, starts: &mut [usize], weights: &mut [f64]) {
+        let (width, breaks) = (self.degree + 1, &self.knots[self.degree + 1..self.size()]);
+        let (mut done, mut piece) = (0, self.piece(points[0]));
+        while let Some(&x) = points.get(done) {
+            piece += breaks[piece..].iter().take_while(|&&knot| knot <= x).count();
+            let inside = |&&x: &&f64| breaks.get(piece).is_none_or(|&end| x < end);
+            let count = 1 + points[done + 1..].iter().take(LANES - 1).take_while(inside).count();
+            let lanes: [f64; LANES] = std::array::from_fn(|k| points[done + k.min(count - 1)]);
+            let values = self.at(piece, lanes, order);
+            for (k, row) in weights[done * width..].chunks_exact_mut(width).take(count).enumerate() {
+                starts[done + k] = piece;
+                row.iter_mut().zip(&values).for_each(|(weight, value)| *weight = value[k]);
+            }
+            done += count;
+        }
     }
 }
 
@@ -102,8 +141,8 @@ mod tests {
         let coefficient = |j: usize| basis.knots[j + 1..j + 4].iter().product::<f64>();
         for x in [0.0, 0.35, 0.9, 2.0] {
             for (order, exact) in [x * x * x, 3.0 * x * x, 6.0 * x, 6.0, 0.0].into_iter().enumerate() {
-                let (first, values) = basis.at(x, order);
-                let value: f64 = (0..4).map(|r| values[r] * coefficient(first + r)).sum();
+                let (first, values) = (basis.piece(x), basis.at(basis.piece(x), [x], order));
+                let value: f64 = (0..4).map(|r| values[r][0] * coefficient(first + r)).sum();
                 assert!((value - exact).abs() < 1e-10, "order {order} at {x}: {value}");
             }
         }

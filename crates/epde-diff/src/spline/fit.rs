@@ -1,10 +1,14 @@
 //! Least-squares fits of tensor-product splines, one axis at a time.
 
+use std::sync::OnceLock;
+
+use epde_data::arrays::{flat, flat_mut, standard};
 use epde_linalg::{Banded, BandedCholesky, axpy, dot};
-use ndarray::{ArrayD, ArrayViewD};
+use ndarray::{Array1, ArrayD, ArrayViewD};
 
 use super::BSplines;
-use crate::{AxisOperator, DiffError, Orders};
+use super::basis::MAX_DEGREE;
+use crate::{AxisOperator, DiffError, Orders, along_axes};
 
 /// Keeps the normal equations definite where weights differ by many orders of magnitude.
 const RIDGE: f64 = 1e-14;
@@ -12,42 +16,30 @@ const RIDGE: f64 = 1e-14;
 const FILL_STEPS: usize = 25;
 
 /// The factorised least-squares problem of one axis.
-pub(super) struct AxisFit {
+pub(super) struct AxisFit<'a> {
     basis: BSplines,
     design: AxisOperator,
-    gather: AxisOperator,
+    /// Of the samples of a series.
+    weights: Option<&'a [f64]>,
+    /// The transposed design, which only a fit of several lines needs.
+    gather: OnceLock<AxisOperator>,
     normal: BandedCholesky,
 }
 
-impl AxisFit {
-    pub fn new(points: &[f64], weights: Option<&[f64]>, size: usize) -> Result<Self, DiffError> {
+impl<'a> AxisFit<'a> {
+    pub fn new(points: &[f64], weights: Option<&'a [f64]>, size: usize) -> Result<Self, DiffError> {
         let basis = BSplines::for_samples(points, size);
         let design = basis.operator(points, 0);
-        let weight = |i: usize| weights.map_or(1.0, |w| w[i]);
         let mut normal = Banded::zeros(size, basis.degree());
-        for i in 0..points.len() {
-            let (first, row) = design.row(i);
-            for (r, value) in row.iter().enumerate() {
-                for (entry, other) in normal.row_mut(first + r).iter_mut().rev().zip(row[..=r].iter().rev()) {
-                    *entry += weight(i) * value * other;
-                }
-            }
-        }
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || add_products(&design, weights, &mut normal),
+        );
         (0..size).for_each(|j| normal.add(j, j, RIDGE * normal.get(j, j)));
         let normal = normal.cholesky().map_err(|_| {
             DiffError::Unsuitable("the samples of an axis lie too unevenly to fit a spline to them".into())
         })?;
-        let gather = match weights {
-            None => design.transpose(),
-            Some(weights) => {
-                let weighted = weights.iter().enumerate().map(|(i, w)| {
-                    let (first, row) = design.row(i);
-                    (first, row.iter().map(|value| value * w).collect())
-                });
-                AxisOperator::from_rows(size, weighted).transpose()
-            }
-        };
-        Ok(Self { basis, design, gather, normal })
+        Ok(Self { basis, design, weights, gather: OnceLock::new(), normal })
     }
 
     /// The projection of `values` along an axis, in an orthonormal basis of the spline space.
@@ -66,13 +58,51 @@ impl AxisFit {
         solve: fn(&BandedCholesky, &mut [f64], usize),
     ) -> ArrayD<f64> {
         // With the axis first, every line is solved in one vectorised sweep.
-        let mut gathered = self.gather.apply(values, axis);
+        let mut gathered = self.gathered(values, axis);
         gathered.swap_axes(0, axis);
         let mut lines = standard(gathered);
         let width = lines.len() / self.basis.size();
         solve(&self.normal, flat_mut(&mut lines), width);
         lines.swap_axes(0, axis);
         standard(lines)
+    }
+
+    /// The inner products of each line with the basis.
+    fn gathered(&self, values: ArrayViewD<f64>, axis: usize) -> ArrayD<f64> {
+        if values.len() > self.design.rows() {
+            return self.gather.get_or_init(|| self.design.transpose()).apply(values, axis);
+        }
+        let mut line = values.as_standard_layout();
+        if let Some(weights) = self.weights {
+            line.iter_mut().zip(weights).for_each(|(value, weight)| *value *= weight);
+        }
+        let mut shape = values.shape().to_vec();
+        shape[axis] = self.basis.size();
+        let sums = Array1::from(self.design.transposed_line(flat(&line)));
+        sums.into_shape_with_order(shape).expect("the other axes have one sample")
+    }
+}
+
+/// Adds the weighted outer product of each row of a design. Those of one polynomial piece are summed first.
+#[inline(always)]
+fn add_products(design: &AxisOperator, weights: Option<&[f64]>, normal: &mut Banded) {
+    const WIDTH: usize = MAX_DEGREE + 1;
+    let mut sums = [[0.0; WIDTH]; WIDTH];
+    for i in 0..design.rows() {
+        let (first, row) = design.row(i);
+        let padded = || std::array::from_fn(|k| row.get(k).copied().unwrap_or(0.0));
+        let values: [f64; WIDTH] = row.try_into().unwrap_or_else(|_| padded());
+        for (sums, value) in sums.iter_mut().zip(values) {
+            let value = value * weights.map_or(1.0, |weights| weights[i]);
+            sums.iter_mut().zip(values).for_each(|(sum, other)| *sum += value * other);
+        }
+        if i + 1 == design.rows() || design.row(i + 1).0 != first {
+            for (r, sums) in std::mem::take(&mut sums).iter().enumerate().take(row.len()) {
+                let entries = normal.row_mut(first + r);
+                let skipped = entries.len() - r - 1;
+                entries[skipped..].iter_mut().zip(sums).for_each(|(entry, sum)| *entry += sum);
+            }
+        }
     }
 }
 
@@ -103,13 +133,13 @@ fn expand<'a>(
     coefficients: &ArrayD<f64>,
     operators: impl DoubleEndedIterator<Item = &'a AxisOperator> + ExactSizeIterator,
 ) -> ArrayD<f64> {
-    operators.enumerate().rev().fold(coefficients.clone(), |values, (axis, op)| op.apply(values.view(), axis))
+    along_axes(coefficients.view(), operators.enumerate().rev())
 }
 
 /// The fits of all axes of a grid.
-pub(super) struct GridFit(pub Vec<AxisFit>);
+pub(super) struct GridFit<'a>(pub Vec<AxisFit<'a>>);
 
-impl GridFit {
+impl GridFit<'_> {
     fn coefficients(&self, values: ArrayViewD<f64>) -> ArrayD<f64> {
         let first = self.0[0].coefficients(values, 0);
         self.0
@@ -119,52 +149,50 @@ impl GridFit {
             .fold(first, |values, (axis, fit)| fit.coefficients(values.view(), axis))
     }
 
-    fn smooth(&self, values: ArrayViewD<f64>) -> ArrayD<f64> {
-        expand(&self.coefficients(values), self.0.iter().map(|fit| &fit.design))
+    /// A spline's values at the samples that were fitted.
+    pub fn values(&self, surface: &Surface) -> ArrayD<f64> {
+        self.expand(&surface.coefficients)
+    }
+
+    fn expand(&self, coefficients: &ArrayD<f64>) -> ArrayD<f64> {
+        expand(coefficients, self.0.iter().map(|fit| &fit.design))
+    }
+
+    fn with_coefficients(&self, coefficients: ArrayD<f64>) -> Surface {
+        Surface { bases: self.0.iter().map(|fit| fit.basis.clone()).collect(), coefficients }
     }
 
     pub fn surface(&self, values: ArrayViewD<f64>) -> Surface {
-        Surface {
-            bases: self.0.iter().map(|fit| fit.basis.clone()).collect(),
-            coefficients: self.coefficients(values),
-        }
+        self.with_coefficients(self.coefficients(values))
     }
 
-    /// Moves the guesses at the `missing` positions to where the fit passes through them, which makes
-    /// the fit to the whole grid equal to the least-squares fit to the other samples.
-    pub fn fill(&self, values: &mut ArrayD<f64>, missing: &[usize]) {
+    /// The least-squares fit to all but the `missing` positions, where `values` hold guesses. Conjugate
+    /// gradients move the guesses to where the fit to the whole grid passes through them.
+    pub fn surface_without(&self, mut values: ArrayD<f64>, missing: &[usize]) -> Surface {
+        // The fit's coefficients, and how far the values lie from it at the missing positions.
         let roughness = |array: &ArrayD<f64>| {
-            let smooth = self.smooth(array.view());
-            missing.iter().map(|&i| flat(array)[i] - flat(&smooth)[i]).collect::<Vec<f64>>()
+            let coefficients = self.coefficients(array.view());
+            let smooth = self.expand(&coefficients);
+            let (array, smooth) = (flat(array), flat(&smooth));
+            (missing.iter().map(|&i| array[i] - smooth[i]).collect::<Vec<f64>>(), coefficients)
         };
-        let mut residual = roughness(values);
-        let (mut direction, mut scratch) = (residual.clone(), ArrayD::zeros(values.raw_dim()));
-        let mut norm = dot(&residual, &residual);
+        let (mut residual, mut coefficients) = roughness(&values);
+        values.fill(0.0);
+        let (mut direction, mut norm) = (residual.clone(), dot(&residual, &residual));
         let enough = 1e-8 * norm;
         for _ in 0..FILL_STEPS {
-            missing.iter().zip(&direction).for_each(|(&i, &d)| flat_mut(&mut scratch)[i] = d);
-            let image = roughness(&scratch);
+            let scratch = flat_mut(&mut values);
+            missing.iter().zip(&direction).for_each(|(&i, &d)| scratch[i] = d);
+            let (image, change) = roughness(&values);
             let curvature = dot(&direction, &image);
             if norm <= enough || curvature <= 0.0 {
                 break;
             }
-            let step = norm / curvature;
-            missing.iter().zip(&direction).for_each(|(&i, d)| flat_mut(values)[i] -= step * d);
-            axpy(-step, &image, &mut residual);
+            coefficients.scaled_add(-norm / curvature, &change);
+            axpy(-norm / curvature, &image, &mut residual);
             let previous = std::mem::replace(&mut norm, dot(&residual, &residual));
             direction.iter_mut().zip(&residual).for_each(|(d, r)| *d = r + norm / previous * *d);
         }
+        self.with_coefficients(coefficients)
     }
-}
-
-pub(super) fn standard(array: ArrayD<f64>) -> ArrayD<f64> {
-    if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() }
-}
-
-pub(super) fn flat(array: &ArrayD<f64>) -> &[f64] {
-    array.as_slice().expect("spline arrays are in standard layout")
-}
-
-pub(super) fn flat_mut(array: &mut ArrayD<f64>) -> &mut [f64] {
-    array.as_slice_mut().expect("spline arrays are in standard layout")
 }

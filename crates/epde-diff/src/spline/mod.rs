@@ -4,6 +4,7 @@ mod basis;
 mod fit;
 mod noise;
 mod outliers;
+mod problem;
 mod size;
 mod smoothed;
 

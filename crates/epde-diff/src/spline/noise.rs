@@ -1,5 +1,8 @@
 //! The noise of a field, estimated from the residuals of its fit.
 
+use epde_data::arrays::sums;
+use ndarray::Array1;
+
 /// The gain in twice the log-likelihood that a proportional part must bring.
 const PROPORTIONAL_EVIDENCE: f64 = 8.0;
 /// The least variance as a share of the mean: the fit leaks about this much noise into quiet places.
@@ -8,6 +11,8 @@ const FLOOR: f64 = 1e-3;
 const PRECISION: f64 = 1e-7;
 /// The variance law is fitted on about this many samples.
 const SAMPLE: usize = 50_000;
+/// The steps of reweighted least squares that fit it.
+const REFITS: usize = 5;
 
 /// Noise of variance `additive + proportional·u²`, correlated between neighbours.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,50 +43,58 @@ impl Noise {
 
     /// Fits the law to samples, NaN where missing, and to a fit that absorbed a share of the noise.
     pub(super) fn estimate(samples: &[f64], fit: &[f64], absorbed: f64, correlation: Vec<f64>) -> Self {
-        let pairs =
-            samples.iter().zip(fit).step_by((samples.len() / SAMPLE) | 1).filter(|(y, _)| !y.is_nan());
-        let (levels, squares): (Vec<f64>, Vec<f64>) =
-            pairs.clone().map(|(y, u)| (u * u, (y - u).powi(2) / (1.0 - absorbed))).unzip();
-        let count = levels.len() as f64;
-        let centre = pairs.clone().map(|(y, _)| y).sum::<f64>() / count;
-        let spread = pairs.map(|(y, _)| (y - centre).powi(2)).sum::<f64>() / count;
+        let stride = (samples.len() / SAMPLE) | 1;
+        let picked = |all: &[f64]| -> Vec<f64> {
+            (0..all.len()).step_by(stride).filter(|&i| !samples[i].is_nan()).map(|i| all[i]).collect()
+        };
+        let (y, u) = (Array1::from(picked(samples)), Array1::from(picked(fit)));
+        let (count, centre) = (y.len() as f64, y.sum() / y.len() as f64);
+        let spread = y.mapv(|y| (y - centre).powi(2)).sum() / count;
+        let squares = (y - &u).mapv_into(|residual| residual * residual / (1.0 - absorbed));
+        let levels = u.mapv_into(|u| u * u);
         let least = (PRECISION.powi(2) * spread).max((1e-14 * centre).powi(2)).max(f64::MIN_POSITIVE.sqrt());
-        let mean = (squares.iter().sum::<f64>() / count).max(least);
+        let mean = (squares.sum() / count).max(least);
         let even =
             Self { additive: mean, proportional: 0.0, floor: (FLOOR * mean).max(least), mean, correlation };
-        let law = (0..5).fold(even.clone(), |law, _| law.refitted(&levels, &squares));
-        let deviance = |law: &Self| -> f64 {
-            let variances =
-                levels.iter().map(|level| (law.additive + law.proportional * level).max(law.floor));
-            variances.zip(&squares).map(|(variance, square)| square / variance + variance.ln()).sum()
-        };
-        let gain = (deviance(&even) - deviance(&law)) * (1.0 - absorbed) / even.inflation().sqrt();
-        if law.proportional > 0.0 && gain > PROPORTIONAL_EVIDENCE { law } else { even }
+        let mut law = even.clone().refitted(&levels, &squares);
+        // Without a proportional part the weights are even, and another step would give the same.
+        for _ in 1..REFITS {
+            if law.proportional > 0.0 {
+                law = law.refitted(&levels, &squares);
+            }
+        }
+        if law.proportional <= 0.0 {
+            return even;
+        }
+        let deviance = |variance: f64, square: f64| square / variance + variance.ln();
+        let variances = levels.iter().map(|level| (law.additive + law.proportional * level).max(law.floor));
+        let own: f64 = variances.zip(&squares).map(|(variance, &square)| deviance(variance, square)).sum();
+        let gain = (count * deviance(mean, squares.sum() / count) - own) * (1.0 - absorbed) / even.inflation().sqrt();
+        if gain > PROPORTIONAL_EVIDENCE { law } else { even }
     }
 
     /// The law with its proportional part scaled so that it accounts for exactly the energy of the
     /// residuals. Powers of the samples, less the bias that this law gives them, then err the least.
     pub(super) fn balanced(self, samples: &[f64], fit: &[f64], absorbed: f64) -> Self {
-        let pairs = samples.iter().zip(fit).filter(|(y, _)| !y.is_nan());
-        let [count, squares, levels] =
-            pairs.fold([0.0; 3], |[n, s, l], (y, u)| [n + 1.0, s + (y - u).powi(2), l + u * u]);
+        if self.proportional == 0.0 {
+            return self;
+        }
+        let [count, squares, levels] = sums(samples.len(), |i| match (samples[i], fit[i]) {
+            (y, _) if y.is_nan() => [0.0; 3],
+            (y, u) => [1.0, (y - u).powi(2), u * u],
+        });
         let energy = squares / (1.0 - absorbed);
         let proportional = (energy - count * self.additive) / (levels - absorbed * energy);
-        if self.proportional > 0.0 && proportional > 0.0 { Self { proportional, ..self } } else { self }
+        if proportional > 0.0 { Self { proportional, ..self } } else { self }
     }
 
     /// One step of reweighted least squares of the squared residuals on the squared values.
-    fn refitted(self, levels: &[f64], squares: &[f64]) -> Self {
-        let [mut s0, mut s1, mut s2, mut t0, mut t1] = [0.0; 5];
-        for (level, square) in levels.iter().zip(squares) {
-            let weight =
-                (self.mean / (self.additive + self.proportional * level + 10.0 * self.floor)).powi(2);
-            s0 += weight;
-            s1 += weight * level;
-            s2 += weight * level * level;
-            t0 += weight * square;
-            t1 += weight * level * square;
-        }
+    fn refitted(self, levels: &Array1<f64>, squares: &Array1<f64>) -> Self {
+        let (mean, least) = (self.mean, self.additive + 10.0 * self.floor);
+        let weights = levels.mapv(|level| (mean / (least + self.proportional * level)).powi(2));
+        let weighted = &weights * levels;
+        let (s0, s1, s2) = (weights.sum(), weighted.sum(), weighted.dot(levels));
+        let (t0, t1) = (weights.dot(squares), weighted.dot(squares));
         let slope = (s0 * t1 - s1 * t0) / (s0 * s2 - s1 * s1);
         let intercept = (t0 - slope * s1) / s0;
         let (additive, proportional) = match (intercept > 0.0, slope > 0.0) {

@@ -1,5 +1,7 @@
 //! Finding samples that no smooth field and no ordinary noise explain.
 
+use epde_data::arrays::in_pieces;
+
 use super::Noise;
 
 /// An outlier lies this many standard deviations from the fit.
@@ -23,25 +25,29 @@ pub(super) fn find(samples: &[f64], fit: &[f64], shape: &[usize], noise: &Noise)
     let offsets = neighbours(shape);
     let isolated = |i: usize| {
         let around = offsets.iter().filter_map(|&offset| i.checked_add_signed(offset));
-        far(i, DEVIATIONS)
-            && around.filter(|&j| j < samples.len() && ISOLATION * size(j) > size(i)).count() < 2
-    };
-    let most = |i: usize, reach: usize, holds: &dyn Fn(usize) -> bool| {
-        let window =
-            (i.saturating_sub(reach)..samples.len().min(i + reach + 1)).filter(|&j| !samples[j].is_nan());
-        2 * window.clone().filter(|&j| holds(j)).count() > window.count()
+        around.filter(|&j| j < samples.len() && ISOLATION * size(j) > size(i)).count() < 2
     };
     let in_series = |i: usize| {
         // The fit misses both sides of a step, but they stay level with half of their neighbours.
-        let sticks_out = || most(i, REACH, &|j| (samples[i] - samples[j]) / (samples[i] - fit[i]) > 0.5);
-        far(i, 1.0)
-            && (isolated(i) || most(i, WINDOW, &|j| LOCAL_MEDIANS * size(j) < size(i)))
-            && sticks_out()
+        let sticks_out = || most(i, REACH, samples, fit, |y, _| (samples[i] - y) / (samples[i] - fit[i]) > 0.5);
+        let own = size(i);
+        let above_median = most(i, WINDOW, samples, fit, |y, u| LOCAL_MEDIANS * (y - u).abs() < own);
+        (above_median || (far(i, DEVIATIONS) && isolated(i))) && sticks_out()
     };
-    let found: Vec<usize> =
-        (0..samples.len()).filter(|&i| if shape.len() == 1 { in_series(i) } else { isolated(i) }).collect();
+    let found = in_pieces(samples.len(), |piece| match shape.len() {
+        1 => piece.filter(|&i| far(i, 1.0) && in_series(i)).collect::<Vec<usize>>(),
+        _ => piece.filter(|&i| far(i, DEVIATIONS) && isolated(i)).collect(),
+    });
+    let found = found.concat();
     let by_chance = found.len() * 2_000 < samples.len() && !found.iter().any(|&i| far(i, BEYOND_CHANCE));
     if by_chance { Vec::new() } else { found }
+}
+
+/// Whether a test of a sample and its fit, false where it is missing, holds for most of those within reach of one.
+fn most(i: usize, reach: usize, samples: &[f64], fit: &[f64], holds: impl Fn(f64, f64) -> bool) -> bool {
+    let window = i.saturating_sub(reach)..samples.len().min(i + reach + 1);
+    let votes = samples[window.clone()].iter().zip(&fit[window]);
+    votes.map(|(&y, &u)| 2 * i64::from(holds(y, u)) - i64::from(!y.is_nan())).sum::<i64>() > 0
 }
 
 /// Flat offsets of the points around one: a few on each side in a series, the adjacent box in a field.

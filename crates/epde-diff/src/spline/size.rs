@@ -2,10 +2,11 @@
 
 use std::f64::consts::PI;
 
+use epde_data::arrays::flat;
 use epde_linalg::dot;
-use ndarray::{Array2, ArrayD, ArrayView1, ArrayViewD, Axis, Slice};
+use ndarray::{Array2, ArrayD, ArrayViewD, Axis, CowArray, IxDyn, Slice};
 
-use super::fit::{AxisFit, flat};
+use super::fit::AxisFit;
 use crate::DiffError;
 
 /// The ratio between the sizes that are tried.
@@ -34,44 +35,57 @@ pub(super) fn raised(size: usize, samples: usize) -> usize {
     ((size as f64 * RAISE).min(MOST_USED * samples as f64) as usize).max(size)
 }
 
-/// Lines of samples along one axis, whose residuals after a fit can be measured.
-pub(super) struct Lines {
+/// Lines of samples along one axis, side by side. Only a series has weights.
+pub(super) struct Lines<'a> {
+    points: &'a [f64],
+    weights: Option<&'a [f64]>,
+    values: CowArray<'a, f64, IxDyn>,
+}
+
+/// A part of some lines, each less its mean, whose residuals after a fit can be measured.
+struct Stretch {
     points: Vec<f64>,
     weights: Option<Vec<f64>>,
     values: ArrayD<f64>,
     energy: f64,
 }
 
-impl Lines {
-    pub fn new(values: ArrayViewD<f64>, axis: usize, points: &[f64], weights: Option<&[f64]>) -> Self {
-        let (n, count) = (points.len(), values.len() / points.len());
-        // An odd stride does not fall in step with the other axes of a typical grid.
-        let stride = (count / (SAMPLE / n).max(8)) | 1;
-        let mut lines = Array2::zeros((n, count.div_ceil(stride)));
-        let picked = values.lanes(Axis(axis)).into_iter().step_by(stride);
-        for (mut line, lane) in lines.columns_mut().into_iter().zip(picked) {
-            let mean = lane.sum() / n as f64;
-            line.zip_mut_with(&lane, |to, from| *to = from - mean);
-        }
-        let row_energy = |(i, row): (usize, ArrayView1<f64>)| weights.map_or(1.0, |w| w[i]) * row.dot(&row);
-        let energy = lines.rows().into_iter().enumerate().map(row_energy).sum();
-        Self {
-            points: points.to_vec(),
-            weights: weights.map(<[f64]>::to_vec),
-            values: lines.into_dyn(),
-            energy,
-        }
+impl<'a> Lines<'a> {
+    pub fn new(values: ArrayViewD<'a, f64>, axis: usize, points: &'a [f64], weights: Option<&'a [f64]>) -> Self {
+        let values = match values.ndim() {
+            1 => values.insert_axis(Axis(1)).into(),
+            _ => some_lines(values, axis).into_dyn().into(),
+        };
+        Self { points, weights, values }
     }
 
-    /// One stretch of the lines, with every `stride`-th sample. `place` runs from 0 at the start to 1 at the end.
-    fn stretch(&self, place: f64, stride: usize) -> Self {
-        let length = (STRETCH * stride).min(self.points.len());
+    /// Up to `length` samples, `stride` apart. `place` runs from 0 at the start to 1 at the end.
+    fn stretch(&self, place: f64, length: usize, stride: usize) -> Stretch {
+        let length = (length * stride).min(self.points.len());
         let first = (place * (self.points.len() - length) as f64) as usize;
         let pick =
             |all: &[f64]| all[first..first + length].iter().step_by(stride).copied().collect::<Vec<f64>>();
-        let values =
-            self.values.slice_axis(Axis(0), Slice::from(first..first + length).step_by(stride as isize));
-        Self::new(values, 0, &pick(&self.points), self.weights.as_deref().map(pick).as_deref())
+        let part = Slice::from(first..first + length).step_by(stride as isize);
+        let mut values = self.values.slice_axis(Axis(0), part).as_standard_layout().into_owned();
+        values -= &(values.sum_axis(Axis(0)) / values.len_of(Axis(0)) as f64);
+        let weights = self.weights.map(pick);
+        let rows = flat(&values).chunks_exact(values.len_of(Axis(1))).enumerate();
+        let energy = rows.map(|(i, row)| weights.as_ref().map_or(1.0, |w| w[i]) * dot(row, row)).sum();
+        Stretch { points: pick(self.points), weights, values, energy }
+    }
+
+    /// The lag-one correlation of the noise, or zero if it looks white.
+    pub fn correlation(&self) -> Result<f64, DiffError> {
+        let n = self.points.len();
+        self.stretch(0.5, if n > 3 * STRETCH { STRETCH } else { n }, 1).correlation()
+    }
+
+    /// The size that minimises generalised cross-validation, for noise with this lag-one correlation.
+    pub fn best_size(&self, correlation: f64) -> Result<usize, DiffError> {
+        match self.points.len() {
+            n if n > 3 * STRETCH => self.size_from_stretches(correlation),
+            n => self.stretch(0.0, n, 1).best_size(correlation),
+        }
     }
 
     /// The size for long lines, from the busiest of a few stretches. Where a stretch holds too little of
@@ -80,7 +94,7 @@ impl Lines {
         let (n, mut stride) = (self.points.len(), 1);
         loop {
             let sizes = [0.0, 0.5, 1.0]
-                .map(|place| self.stretch(place, stride).best_size(correlation.powi(stride as i32)));
+                .map(|place| self.stretch(place, STRETCH, stride).best_size(correlation.powi(stride as i32)));
             let size = sizes.into_iter().try_fold(0, |most, size| size.map(|size| size.max(most)))?;
             if size >= TELLING || STRETCH * stride >= n {
                 return Ok(size * n / n.min(STRETCH * stride));
@@ -88,17 +102,27 @@ impl Lines {
             stride *= 4;
         }
     }
+}
 
+/// Lines along an axis that are spread over the others, as columns.
+fn some_lines(values: ArrayViewD<f64>, axis: usize) -> Array2<f64> {
+    let n = values.len_of(Axis(axis));
+    let count = values.len() / n;
+    // An odd stride does not fall in step with the other axes of a typical grid.
+    let stride = (count / (SAMPLE / n).max(8)) | 1;
+    let mut lines = Array2::zeros((n, count.div_ceil(stride)));
+    let picked = values.lanes(Axis(axis)).into_iter().step_by(stride);
+    lines.columns_mut().into_iter().zip(picked).for_each(|(mut line, lane)| line.assign(&lane));
+    lines
+}
+
+impl Stretch {
     fn residual(&self, size: usize) -> Result<f64, DiffError> {
         let kept = AxisFit::new(&self.points, self.weights.as_deref(), size)?.compress(self.values.view(), 0);
         Ok((self.energy - dot(flat(&kept), flat(&kept))).max(ROUNDING * self.energy))
     }
 
-    /// The size that minimises generalised cross-validation, for noise with this lag-one correlation.
-    pub fn best_size(&self, correlation: f64) -> Result<usize, DiffError> {
-        if self.points.len() > 3 * STRETCH {
-            return self.size_from_stretches(correlation);
-        }
+    fn best_size(&self, correlation: f64) -> Result<usize, DiffError> {
         let n = self.points.len() as f64;
         let (mut size, mut best) = ((n / 2.0).clamp(2.0, 6.0), (f64::INFINITY, 0));
         let most = (MOST_TRIED * n).max(size);
@@ -115,17 +139,12 @@ impl Lines {
         }
     }
 
-    /// The lag-one correlation of the noise, or zero if it looks white.
-    ///
-    /// It compares the energy in the top octaves. White noise is level across them, first-order
+    /// Compares the energy in the top octaves. White noise is level across them, first-order
     /// autoregressive noise rises by at most four times an octave, and a smooth signal far faster.
     /// Lower octaves join for as long as they follow the same law. If all follow that of a random walk,
     /// nothing tells a signal from the noise, and the noise is taken to be one.
-    pub fn correlation(&self) -> Result<f64, DiffError> {
+    fn correlation(&self) -> Result<f64, DiffError> {
         let n = self.points.len();
-        if n > 3 * STRETCH {
-            return self.stretch(0.5, 1).correlation();
-        }
         let lines = (self.values.len() / n) as f64;
         let (mut bands, mut above) = (Vec::new(), (n, 0.0));
         while above.0 / 2 >= FEWEST_IN_OCTAVE {

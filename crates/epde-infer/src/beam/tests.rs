@@ -9,7 +9,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
-use super::{Beam, Offer, products, unit_columns};
+use super::{Beam, Offer};
 use crate::Options;
 use crate::observed::observe;
 use crate::pool::Reach;
@@ -90,14 +90,15 @@ fn picks_what_exhaustive_search_picks() {
     let mut matches = [0, 0];
     for (name, seed) in problems.iter().cycle().zip(0..100) {
         let (design, own) = regression(name, seed);
-        let unit = unit_columns(design);
+        let design = design.matrix(target.len());
+        let unit = &design / design.pow2().sum_axis(ndarray::Axis(0)).sqrt();
         for (target, matches) in [own, planted(&unit, seed)].into_iter().zip(&mut matches) {
             let energy = epde_linalg::dot(&target, &target);
             let mut exhaustive = Exhaustive { gram: gram(unit.view()), least: [energy; LONGEST + 1] };
-            exhaustive.visit(&mut Vec::new(), 0, &products(&unit, (&target).into()), &[1.0; COLUMNS], energy);
+            exhaustive.visit(&mut Vec::new(), 0, &unit.t().dot(&ndarray::aview1(&target)).to_vec(), &[1.0; COLUMNS], energy);
 
             let offers: Vec<Offer> = (0..COLUMNS).map(|family| Offer { price: PRICE, family }).collect();
-            let mut beam = Beam::new(unit.clone(), &target, &offers, 1.0);
+            let mut beam = Beam::new(unit.clone().into(), &target, &offers, 1.0);
             let best = beam.search(0, 8);
             let least = |residual: &dyn Fn(usize) -> f64| {
                 (1..=LONGEST).map(|size| residual(size) + PRICE * size as f64).fold(f64::INFINITY, f64::min)

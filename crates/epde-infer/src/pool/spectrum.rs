@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use epde_core::{Jet, Samples};
-use ndarray::Axis;
+use ndarray::{Axis, aview1};
 
 const PEAKS: usize = 3;
 /// The spectrum is summed over this many lines of a field, and takes this many points of a line.
@@ -21,20 +21,20 @@ pub fn peaks(outlines: &[&Samples], jet: Jet, axis: usize) -> Vec<f64> {
     let (start, length) = (points[0], points[points.len() - 1] - points[0]);
     // Steps of an eighth of a turn over the line, from half a turn up to six points a turn.
     let step = PI / (4.0 * length);
-    let mut power = vec![0.0; (4 * points.len() / 3).max(8)];
+    let mut power = vec![0.0_f64; (4 * points.len() / 3).max(8)];
+    let (sines, cosines): (Vec<f64>, Vec<f64>) = points.iter().map(|x| (step * (x - start)).sin_cos()).unzip();
     let stride = (values.len() / all.len()).div_ceil(LINES);
     for line in values.lanes(Axis(axis)).into_iter().skip(stride / 2).step_by(stride) {
         let mean = line.iter().take(points.len()).sum::<f64>() / points.len() as f64;
-        let mut sums = vec![(0.0, 0.0); power.len()];
-        for (x, value) in points.iter().zip(line) {
-            let (sin, cos) = (step * (x - start)).sin_cos();
-            let mut phasor = ((value - mean) * (PI * (x - start) / length).sin(), 0.0);
-            for sum in &mut sums {
-                *sum = (sum.0 + phasor.0, sum.1 + phasor.1);
-                phasor = (phasor.0 * cos - phasor.1 * sin, phasor.0 * sin + phasor.1 * cos);
+        // Each point's phasor turns by its own angle from one frequency to the next.
+        let tapered = points.iter().zip(line).map(|(x, value)| (value - mean) * (PI * (x - start) / length).sin());
+        let (mut real, mut imaginary): (Vec<f64>, Vec<f64>) = (tapered.collect(), vec![0.0; points.len()]);
+        for power in &mut power {
+            *power += aview1(&real).sum().powi(2) + aview1(&imaginary).sum().powi(2);
+            for ((re, im), (sin, cos)) in real.iter_mut().zip(&mut imaginary).zip(sines.iter().zip(&cosines)) {
+                (*re, *im) = (*re * cos - *im * sin, *re * sin + *im * cos);
             }
         }
-        power.iter_mut().zip(sums).for_each(|(power, (re, im))| *power += re * re + im * im);
     }
     let mut peaks: Vec<usize> =
         (4..power.len() - 1).filter(|&k| power[k] > power[k - 1].max(power[k + 1])).collect();

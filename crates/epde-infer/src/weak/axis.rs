@@ -4,8 +4,13 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use epde_diff::{AxisOperator, BSplines};
+use epde_linalg::axpy;
+use rayon::prelude::*;
 
 use super::quadrature;
+
+/// The steps that one thread integrates at a time.
+const STRETCH: usize = 4096;
 
 /// How one axis is to be covered.
 #[derive(Clone, Copy, Debug)]
@@ -109,28 +114,47 @@ fn integrals(points: &[f64], even: bool, cover: Cover) -> Vec<AxisOperator> {
     let breaks: Vec<f64> = (0..=pieces).map(|j| points[(j * last + pieces / 2) / pieces]).collect();
     let basis = BSplines::new(cover.degree(), &breaks);
     let functions = basis.size() - 2 * cover.order;
-    let mut rows = vec![vec![(usize::MAX, Vec::new()); functions]; cover.order + 1];
-    for step in quadrature::steps(points, even) {
+    let stretches: Vec<usize> = (0..last).step_by(STRETCH).collect();
+    let part = |&first: &usize| partial_integrals(&basis, points, even, cover.order, first..last.min(first + STRETCH));
+    let mut rows = vec![vec![Row::default(); basis.size()]; cover.order + 1];
+    for (first, parts) in stretches.par_iter().map(part).collect::<Vec<_>>() {
+        for (row, part) in rows.iter_mut().zip(parts).flat_map(|(rows, parts)| rows[first..].iter_mut().zip(parts)) {
+            match row.1.is_empty() {
+                true => *row = part,
+                false => axpy(1.0, &part.1, widened(row, part.0..part.0 + part.1.len())),
+            }
+        }
+    }
+    // The outer functions do not vanish at the ends.
+    let inner = |rows: Vec<Row>| AxisOperator::from_rows(points.len(), rows.into_iter().skip(cover.order).take(functions));
+    rows.into_iter().map(inner).collect()
+}
+
+/// A function's first sample, and the weights from there on.
+type Row = (usize, Vec<f64>);
+
+/// What some steps add to the integrals: the first function that they reach, and for each order the rows from it on.
+fn partial_integrals(basis: &BSplines, points: &[f64], even: bool, order: usize, steps: Range<usize>) -> (usize, Vec<Vec<Row>>) {
+    let [first, last] = [steps.start, steps.end - 1].map(|step| basis.piece(points[step]));
+    let mut rows = vec![vec![Row::default(); last + basis.degree() + 1 - first]; order + 1];
+    for (step, &start) in quadrature::steps(points, even, steps.clone()).zip(&points[steps]) {
+        let piece = basis.piece(start);
         for (order, rows) in rows.iter_mut().enumerate() {
             let sign = if order % 2 == 0 { 1.0 } else { -1.0 };
-            let values = step.nodes.map(|node| basis.at(node, order));
-            for r in 0..=basis.degree() {
-                let Some(row) = (values[0].0 + r).checked_sub(cover.order).and_then(|k| rows.get_mut(k))
-                else {
-                    continue;
-                };
+            let alive = &mut rows[piece - first..][..=basis.degree()];
+            for (row, values) in alive.iter_mut().zip(basis.at(piece, step.nodes, order)) {
                 let entries = widened(row, step.first..step.first + step.weights.len());
                 for (entry, weights) in entries.iter_mut().zip(&step.weights) {
-                    *entry += sign * weights.iter().zip(&values).map(|(w, (_, at))| w * at[r]).sum::<f64>();
+                    *entry += sign * weights.iter().zip(values).map(|(w, value)| w * value).sum::<f64>();
                 }
             }
         }
     }
-    rows.into_iter().map(|rows| AxisOperator::from_rows(points.len(), rows)).collect()
+    (first, rows)
 }
 
 /// The entries of a row over `span`, which the row first grows to hold.
-fn widened((first, entries): &mut (usize, Vec<f64>), span: Range<usize>) -> &mut [f64] {
+fn widened((first, entries): &mut Row, span: Range<usize>) -> &mut [f64] {
     if entries.is_empty() {
         *first = span.start;
     } else if span.start < *first {
@@ -150,9 +174,9 @@ mod tests {
     /// The integral of φ·∂ᵅf must not depend on whether f or φ is differentiated.
     #[test]
     fn integrates_by_parts_on_even_and_uneven_steps() {
-        for wobble in [0.0, 0.45] {
+        for (wobble, samples) in [(0.0, 150), (0.45, 150), (0.0, 2 * STRETCH as i32 + 150)] {
             let points: Vec<f64> =
-                (0..150).map(f64::from).map(|i| 0.04 * (i + wobble * (i * i).sin())).collect();
+                (0..samples).map(f64::from).map(|i| 6.0 / f64::from(samples) * (i + wobble * (i * i).sin())).collect();
             let axis = TestAxis::new(&points, wobble == 0.0, Cover { functions: 9, order: 4, blocks: 30 });
             let wave = |order: usize| {
                 let shift = order as f64 * std::f64::consts::FRAC_PI_2;

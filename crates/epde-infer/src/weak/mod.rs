@@ -7,7 +7,6 @@ mod powers;
 mod quadrature;
 mod response;
 mod run;
-mod separable;
 mod traces;
 
 use std::f64::consts::FRAC_PI_2;
@@ -15,13 +14,13 @@ use std::f64::consts::FRAC_PI_2;
 use epde_core::{Expr, Factor, Jet, Leaf, Projection, Samples, Term, Token};
 use epde_diff::{Differentiator, Orders};
 use epde_linalg::Banded;
+use rayon::prelude::*;
 
 use crate::observed::Observed;
 use crate::{InferError, Measured, Options};
 use exact::Exact;
 use response::{Piece, Slopes, linearised};
 use run::WeakRun;
-pub use separable::{along_axes, averaging};
 use traces::Traces;
 
 /// How a term's column moves with the noise, in each run.
@@ -40,8 +39,8 @@ impl<'a> WeakForm<'a> {
     pub fn new(runs: &'a [Observed], orders: Orders, options: &'a Options) -> Result<Self, InferError> {
         let size = |run: &Observed| run.resolution().iter().product::<usize>() as f64;
         let total: f64 = runs.iter().map(size).sum();
-        let runs = runs.iter().map(|run| WeakRun::new(run, orders, size(run) / total));
-        let runs: Vec<WeakRun> = runs.collect::<Result<_, _>>()?;
+        let runs: Vec<_> = runs.par_iter().map(|run| WeakRun::new(run, orders, size(run) / total)).collect();
+        let runs: Vec<WeakRun> = runs.into_iter().collect::<Result<_, _>>()?;
         let bandwidth = runs.iter().map(WeakRun::bandwidth).max().unwrap_or(0);
         Ok(Self { runs, back_end: options.differentiator, measured: &options.measured, bandwidth })
     }

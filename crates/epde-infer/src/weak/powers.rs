@@ -1,9 +1,7 @@
 //! Powers of a noisy sample, without the bias that the noise gives them.
 
-use epde_diff::{Noise, Smoothed};
+use epde_diff::{AxisOperator, Noise, Smoothed, along_axes};
 use ndarray::{ArrayD, Zip};
-
-use super::separable::{along_axes, averaging};
 
 /// Additive noise with this share of a field's mean square gives both estimates of a power equal weight.
 const EVEN_BLEND: f64 = 0.3;
@@ -39,7 +37,7 @@ impl<'a> Powers<'a> {
         let tangent = 1.0 / (1.0 + EVEN_BLEND * mean_square / noise.additive);
         let blends = tangent > LEAST_BLEND && noise.inflation() == 1.0 && weight * TANGENT_VARIANCE < 0.5;
         let averages = blends.then(|| {
-            let windows = |(&n, &reach): (&usize, &usize)| averaging(n, (0..n).map(|i| i..i + 1), reach);
+            let windows = |(&n, &reach): (&usize, &usize)| AxisOperator::averaging(n, (0..n).map(|i| i..i + 1), reach);
             let operators: Vec<_> = shape.iter().zip(&reaches).map(windows).collect();
             along_axes(field.filled().view(), operators.iter().enumerate())
         });

@@ -34,10 +34,10 @@ pub struct Step {
     pub weights: Vec<[f64; NODES]>,
 }
 
-/// The rule of each step of an axis, in order.
-pub fn steps(points: &[f64], even: bool) -> impl Iterator<Item = Step> {
+/// The rules of some steps of an axis, in order.
+pub fn steps(points: &[f64], even: bool, range: std::ops::Range<usize>) -> impl Iterator<Item = Step> {
     let mut interior: Option<Vec<[f64; NODES]>> = None;
-    (0..points.len() - 1).map(move |i| {
+    range.map(move |i| {
         let length = points[i + 1] - points[i];
         let nodes = GAUSS.map(|(at, _)| points[i] + at * length);
         let inside = even && i + 1 >= TERMS / 2 && i + TERMS / 2 < points.len();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use epde_core::{Expr, Jet, Leaf, Samples, Value};
+use epde_data::arrays::standard;
 use epde_diff::Orders;
 use ndarray::{ArrayD, Zip};
 
@@ -19,7 +20,8 @@ pub struct Piece {
     /// Names z by the variables whose noise it is the product of. Different channels are uncorrelated.
     pub channel: Vec<usize>,
     pub orders: Orders,
-    /// The gain on each block.
+    /// The gain on each block, with the axes in reverse order. A covariance sums over the first axis last, and
+    /// the sums before that then run along whole rows.
     pub gain: ArrayD<f64>,
 }
 
@@ -69,7 +71,7 @@ impl Blocks {
                 let response = powers[variable].response(power, n);
                 Zip::from(&mut gain).and(self.field(variable)).for_each(|gain, &u| *gain *= response(u));
             }
-            Piece { channel, orders: exact.orders, gain }
+            Piece { channel, orders: exact.orders, gain: standard(gain.reversed_axes()) }
         };
         channels.into_iter().map(piece).collect()
     }
@@ -85,7 +87,7 @@ impl Blocks {
                     *gain *= w * noise.variance(u).sqrt();
                 },
             );
-            Piece { channel: vec![variable], orders, gain }
+            Piece { channel: vec![variable], orders, gain: standard(gain.reversed_axes()) }
         };
         linearised(expr).into_iter().map(piece).collect()
     }

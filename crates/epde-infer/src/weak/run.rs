@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use epde_core::{Expr, Jet, Samples, Value};
 use epde_data::Grid;
-use epde_diff::{AxisOperator, Differentiator, Orders};
+use epde_diff::{AxisOperator, Differentiator, Orders, along_axes};
 use epde_linalg::{Banded, axpy};
 use ndarray::{ArrayD, ArrayViewD, Zip};
 
@@ -12,7 +12,6 @@ use super::axis::TestAxis;
 use super::exact::Exact;
 use super::powers::Powers;
 use super::response::{Blocks, Piece, Slopes, correlated};
-use super::separable::{along_axes, averaging};
 use crate::InferError;
 use crate::observed::Observed;
 
@@ -31,7 +30,7 @@ pub struct WeakRun<'a> {
     smooth: Samples,
     /// The row of each test function, in the order of the axes.
     rows: Vec<usize>,
-    /// The two rows of each pair of test functions that share samples, in the order of the axes.
+    /// The two rows of each pair of test functions that share samples, with the axes in reverse order.
     pairs: Vec<(u32, u32)>,
 }
 
@@ -52,7 +51,7 @@ impl<'a> WeakRun<'a> {
             rows = rows.iter().flat_map(|row| (0..axis.len()).map(move |k| row + k * stride)).collect();
             let shifts: Vec<(u32, u32)> =
                 axis.pairs.iter().map(|(k, l)| ((k * stride) as u32, (l * stride) as u32)).collect();
-            pairs = pairs.iter().flat_map(|(i, j)| shifts.iter().map(move |(k, l)| (i + k, j + l))).collect();
+            pairs = shifts.iter().flat_map(|(k, l)| pairs.iter().map(move |(i, j)| (i + k, j + l))).collect();
         }
         let blocks = blocks(observed, &axes)?;
         tracing::debug!(functions = ?axes.iter().map(TestAxis::len).collect::<Vec<_>>(), blocks = ?blocks.samples.grid().shape(), "weak form");
@@ -124,7 +123,7 @@ impl<'a> WeakRun<'a> {
     /// The entry of a matrix for each pair of test functions, from row `offset` on.
     pub fn pair_entries(&self, matrix: &Banded, offset: usize) -> ArrayD<f64> {
         let entries = self.pairs.iter().map(|&(i, j)| matrix.get(offset + i as usize, offset + j as usize));
-        let shape: Vec<usize> = self.axes.iter().map(|axis| axis.pairs.len()).collect();
+        let shape: Vec<usize> = self.axes.iter().rev().map(|axis| axis.pairs.len()).collect();
         ArrayD::from_shape_vec(shape, entries.collect()).expect("the pairs are those of each axis, combined")
     }
 
@@ -132,7 +131,7 @@ impl<'a> WeakRun<'a> {
     pub fn on_blocks(&self, entries: &ArrayD<f64>, (a, b): (Orders, Orders)) -> ArrayD<f64> {
         along_axes(
             entries.view(),
-            self.axes.iter().enumerate().map(|(i, axis)| (i, axis.covariance_transposed(a[i], b[i]))),
+            self.axes.iter().enumerate().map(|(i, axis)| (self.axes.len() - 1 - i, axis.covariance_transposed(a[i], b[i]))),
         )
     }
 
@@ -140,19 +139,19 @@ impl<'a> WeakRun<'a> {
     pub fn add_covariance(&self, left: &[Piece], right: &[Piece], offset: usize, sum: &mut Banded) {
         let mut variances: BTreeMap<(Orders, Orders), ArrayD<f64>> = BTreeMap::new();
         for (a, b, orders) in correlated(left, right) {
-            let variance = variances.entry(orders).or_insert_with(|| ArrayD::zeros(a.raw_dim()));
-            Zip::from(variance).and(a).and(b).for_each(|variance, a, b| *variance += a * b);
+            let add = |variance: &mut ArrayD<f64>| Zip::from(variance).and(a).and(b).for_each(|v, a, b| *v += a * b);
+            variances.entry(orders).and_modify(add).or_insert_with(|| a * b);
         }
         // The first axis goes last, so that pieces which differ only on the others share that product.
         let mut partial: BTreeMap<(u8, u8), ArrayD<f64>> = BTreeMap::new();
         let operator = |axis: usize, a: u8, b: u8| self.axes[axis].covariance(a, b);
         for ((a, b), variance) in variances {
-            let others = (1..self.axes.len()).rev().map(|axis| (axis, operator(axis, a[axis], b[axis])));
+            let others = (1..self.axes.len()).rev().map(|axis| operator(axis, a[axis], b[axis])).enumerate();
             let contracted = along_axes(variance.view(), others);
             partial.entry((a[0], b[0])).and_modify(|total| *total += &contracted).or_insert(contracted);
         }
         let finished =
-            partial.into_iter().map(|((a, b), variance)| operator(0, a, b).apply(variance.view(), 0));
+            partial.into_iter().map(|((a, b), variance)| operator(0, a, b).apply(variance.view(), self.axes.len() - 1));
         let Some(total) = finished.reduce(|total, next| total + next) else { return };
         for (&(i, j), &value) in
             self.pairs.iter().zip(total.as_slice().expect("operators give standard layout"))
@@ -179,7 +178,7 @@ fn blocks(observed: &Observed, axes: &[TestAxis]) -> Result<Blocks, InferError> 
         .iter()
         .zip(grid.shape())
         .zip(observed.resolution())
-        .map(|((axis, n), resolution)| averaging(n, axis.blocks.iter().cloned(), n / (2 * resolution)));
+        .map(|((axis, n), resolution)| AxisOperator::averaging(n, axis.blocks.iter().cloned(), n / (2 * resolution)));
     let averages: Vec<AxisOperator> = averages.collect();
     let widening = observed.variables.iter().map(|field| {
         let present = field.samples.mapv(|y| f64::from(u8::from(!y.is_nan())));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use epde_data::arrays::flat;
 use epde_diff::Orders;
 use epde_linalg::{Banded, dot};
 use ndarray::ArrayD;
@@ -50,8 +51,4 @@ impl<'a> Traces<'a> {
         }
         sum
     }
-}
-
-fn flat(array: &ArrayD<f64>) -> &[f64] {
-    array.as_slice().expect("block arrays are in standard layout")
 }

@@ -95,7 +95,7 @@ impl Experiment {
         }
         self.noise.map_or(Ok(()), AddedNoise::check)?;
         let selection = Selection { axes, fields, inputs, base: axes_dir.unwrap_or_default() };
-        let mut loaded = files::load(&files, &selection)?;
+        let mut loaded = self.on_threads(|| Ok(files::load(&files, &selection)?))?;
         for (axis, [start, end]) in window {
             loaded.dataset = loaded.dataset.window(axis, start..end).map_err(Error::Window)?;
         }

@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use epde_core::{Jet, Samples};
 use epde_data::{DataError, Grid, GridRun};
-use epde_diff::{Differentiator, Orders, Smoothed, Spectral, Spline};
+use epde_diff::{Orders, Smoothed, Spline};
 use epde_solver::{Setup, System};
-use ndarray::{ArrayD, Axis, Zip};
+use ndarray::{ArrayD, Axis};
 
 use super::Solved;
 use super::start::Shooting;
 use super::typed::Formulas;
+use crate::Error;
 use crate::config::Boundary;
-use crate::{Error, pipeline};
 
 /// The fewest samples up to the start from which a state is estimated. With fewer, later ones help.
 const FEWEST_PAST: usize = 16;
@@ -47,15 +47,14 @@ impl<'a> FromData<'a> {
         let fields = system.states().iter().filter(|state| !state.is_derivative());
         let smoothed = fields.map(|field| Smoothed::new(&past.grid, past.values[field.variable].view()));
         let smoothed = smoothed.collect::<Result<Vec<_>, _>>()?;
-        let periods = (1..grid.ndim()).map(|axis| self.period(&past.grid, &smoothed, axis));
-        let periods = periods.collect::<Result<Vec<_>, _>>()?;
+        let periods: Vec<_> = (1..grid.ndim()).map(|axis| self.period(&past.grid, &smoothed, axis)).collect();
 
         let needs = system.needs(&periods);
         if !needs.is_empty() && self.times.last() > self.run.grid.coordinates(0).last() {
             let fix = "lower --until, or give --forcing for the inputs and --boundary periodic for the ends";
             return Err(Error::Forecast(format!("the data end before the solution does; {fix}")));
         }
-        let known: Samples = pipeline::differentiated(self.run, &needs, &Spline)?;
+        let known = Samples::differentiated(self.run, &needs, &Spline)?;
         let mut start = None;
         if grid.ndim() == 1 && !system.states().iter().all(|&state| self.initial.gives(state)) {
             start = Shooting { system, known: &known, grid: &past.grid, smoothed: &smoothed }
@@ -84,32 +83,14 @@ impl<'a> FromData<'a> {
     }
 
     /// The samples in a period of an axis, if it is to repeat.
-    fn period(&self, grid: &Grid, fields: &[Smoothed], axis: usize) -> Result<Option<usize>, Error> {
+    fn period(&self, grid: &Grid, fields: &[Smoothed], axis: usize) -> Option<usize> {
         if self.boundary == Some(Boundary::Data) {
-            return Ok(None);
+            return None;
         }
-        let periods =
-            fields.iter().map(|field| period(grid, field, axis)).collect::<Result<Option<Vec<_>>, _>>()?;
-        let shown = periods.and_then(|periods| periods.into_iter().min());
-        Ok(shown.or(self.boundary.map(|_| grid.coordinates(axis).len())))
+        let own = |field: &Smoothed| grid.step(axis).and_then(|_| epde_diff::period(&field.filled().view(), axis));
+        let shown = fields.iter().map(own).min().flatten();
+        shown.or(self.boundary.map(|_| grid.coordinates(axis).len()))
     }
-}
-
-/// The period that the spectral preprocessor sees in a field. It departs from its fallback only along a
-/// periodic axis, and repeats its first values at the end only if the samples do.
-fn period(grid: &Grid, field: &Smoothed, axis: usize) -> Result<Option<usize>, Error> {
-    let spectral = Spectral { denoise: false, ..Spectral::default() };
-    let len = grid.coordinates(axis).len();
-    if len < spectral.fallback.window {
-        return Ok(None);
-    }
-    let values =
-        Zip::from(&field.samples).and(&field.fit).map_collect(|&y, &u| if y.is_nan() { u } else { y });
-    let slope =
-        |method: &dyn Differentiator| method.fit(grid, values.view())?.derivative(Orders::along(axis, 1));
-    let fourier = slope(&spectral)?;
-    let closed = fourier.index_axis(Axis(axis), 0) == fourier.index_axis(Axis(axis), len - 1);
-    Ok((fourier != slope(&spectral.fallback)?).then_some(len - usize::from(closed)))
 }
 
 /// A derivative of a field's spline, at one of its times.

@@ -114,20 +114,19 @@ impl RunSummary {
 impl VariableSummary {
     fn new(dataset: &Dataset, position: usize, noise: Option<&NoiseReport>) -> Self {
         let variable = &dataset.variables()[position];
-        let values = || dataset.runs().iter().flat_map(|run| run.values(position)).copied();
-        let points: usize = dataset.runs().iter().map(Run::len).sum();
-        let missing = values().filter(|value| value.is_nan()).count();
+        let tally = dataset.tally(position);
+        let missing = dataset.runs().iter().map(Run::len).sum::<usize>() - tally.present;
         Self {
             name: variable.name.clone(),
             label: variable.label.clone(),
             role: variable.role,
-            range: extent(values()),
-            used: noise.map_or(points - missing, |noise| noise.used),
+            range: tally.range,
+            used: noise.map_or(tally.present, |noise| noise.used),
             missing,
             outliers: noise.map_or(0, |noise| noise.outliers),
             noise: noise.map(|noise| Noise {
                 sigma: finite(noise.sigma),
-                relative: finite(noise.sigma / dataset.rms(position)),
+                relative: finite(noise.sigma / tally.rms()),
                 additive: finite(noise.additive),
                 proportional: finite(noise.proportional),
                 correlation: noise.correlation.iter().copied().map(finite).collect(),

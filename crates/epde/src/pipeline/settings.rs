@@ -16,7 +16,6 @@ use crate::{Discovery, Error};
 
 pub(super) const HIGHEST_ORDER: u8 = 6;
 pub(super) const MOST_TERMS: usize = 32;
-const MOST_THREADS: usize = 256;
 
 /// The highest derivative where the user limits it, by the position of the axis.
 pub(super) type MaxOrder = [Option<u8>; Orders::AXES];
@@ -30,7 +29,6 @@ pub(super) struct Settings<'a> {
     pub families: Vec<Box<dyn TokenFamily>>,
     pub knowledge: Vec<Knowledge>,
     pub measured: Vec<Measured>,
-    pub threads: Option<usize>,
     pub time_limit: Option<Duration>,
 }
 
@@ -80,7 +78,6 @@ impl<'a> Settings<'a> {
             families: tokens::families(symbols, tokens, evolve)?,
             knowledge,
             measured: known::measured(symbols, known)?,
-            threads: within("search.threads", search.threads, 1..=MOST_THREADS)?,
             time_limit: search.time_limit.map(duration).transpose()?,
         })
     }

@@ -2,6 +2,7 @@
 
 mod library;
 mod optimizer;
+mod pointwise;
 mod rows;
 mod selection;
 
@@ -14,6 +15,7 @@ use epde_infer::{Estimate, Inference, Monitor, Options, Verdict, WeakRegression}
 use self::library::Library;
 pub(crate) use self::optimizer::Outside;
 use self::optimizer::{Answer, Choice};
+use self::pointwise::Pointwise;
 use self::rows::Rows;
 use super::settings::{MOST_TERMS, MaxOrder};
 use crate::config::Sindy;
@@ -97,8 +99,8 @@ impl<'a> Regressor<'a> {
         monitor.stage("regressing");
         let answers: Vec<Answer> = match options.differentiator {
             Some(method) => {
-                let mut rows = Rows::pointwise(runs, &libraries, method)?;
-                let answer = |library| self.choice.answer(rows.with_target(library, &self.choice)?);
+                let points = Pointwise::new(runs, &libraries, method, self.settings.bags.is_some())?;
+                let answer = |library| self.choice.answer(&points.rows(library, &self.choice)?);
                 libraries.iter().map(answer).collect::<Result<_, _>>()?
             }
             None => {

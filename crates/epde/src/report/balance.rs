@@ -21,7 +21,7 @@ pub(super) struct Balance {
 impl Balance {
     /// The balance of each equation of a system.
     pub fn of_system(equations: &[Equation], run: &GridRun) -> Result<Vec<Self>, DiffError> {
-        let samples = pipeline::differentiated(run, &pipeline::jets_of(equations), &Spline)?;
+        let samples = epde_core::Samples::differentiated(run, &pipeline::jets_of(equations), &Spline)?;
         Ok(equations.iter().map(|equation| Self::new(equation, &samples, run)).collect())
     }
 

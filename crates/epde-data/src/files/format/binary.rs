@@ -1,5 +1,9 @@
 //! Numbers of any machine type, as `f64`.
 
+use rayon::prelude::*;
+
+use crate::arrays::GRAIN;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Float,
@@ -26,7 +30,7 @@ impl NumberType {
         if self.size == 0 || offset.checked_add(self.size)? > stride {
             return None;
         }
-        let records = bytes.chunks_exact(stride).map(|record| &record[offset..]);
+        let records = Self::records(bytes, offset, stride);
         Some(match (self.kind, self.size) {
             (Kind::Float, 2) => self.each(records, |b| half(u16::from_le_bytes(b))),
             (Kind::Float, 4) => self.each(records, |b| f32::from_le_bytes(b).into()),
@@ -44,11 +48,16 @@ impl NumberType {
         })
     }
 
+    /// Each record of `stride` bytes, from `offset` on.
+    pub fn records(bytes: &[u8], offset: usize, stride: usize) -> impl IndexedParallelIterator<Item = &[u8]> + Clone {
+        bytes.par_chunks_exact(stride).with_min_len(GRAIN).map(move |record| &record[offset..])
+    }
+
     /// Converts the first `N` bytes of each record, taken in little-endian order.
-    pub fn each<'a, const N: usize, T>(
+    pub fn each<'a, const N: usize, T: Send>(
         self,
-        records: impl Iterator<Item = &'a [u8]>,
-        convert: impl Fn([u8; N]) -> T,
+        records: impl IndexedParallelIterator<Item = &'a [u8]>,
+        convert: impl Fn([u8; N]) -> T + Sync,
     ) -> Vec<T> {
         let decode = |record: &[u8]| {
             let mut bytes = [0; N];

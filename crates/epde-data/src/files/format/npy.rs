@@ -50,16 +50,29 @@ pub(super) fn read_archive(
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let (mut members, mut unpacked) = (Vec::new(), 0usize);
     for index in 0..archive.len() {
-        let file = archive.by_index(index).map_err(damaged)?;
+        let mut file = archive.by_index(index).map_err(damaged)?;
         unpacked = unpacked.saturating_add(usize::try_from(file.size()).unwrap_or(usize::MAX));
         within(unpacked, MAX_FILE_BYTES, "bytes")?;
         let name = String::from_utf8_lossy(file.name_raw());
         let Some(name) = name.strip_suffix(".npy").map(String::from) else {
             continue;
         };
-        let capacity = bytes.len().min(file.size() as usize);
-        let array = read_limited(file, capacity, |error| Problem::damaged("NPZ", error))?;
-        members.push((name, read(&array, budget, notes)?));
+        let unreadable = |error| Problem::damaged("NPZ", error);
+        let start = file.data_start().filter(|_| file.compression() == zip::CompressionMethod::Stored);
+        let node = match start.and_then(|start| bytes.get(start as usize..)?.get(..file.size() as usize)) {
+            // An uncompressed member is decoded where it lies. Reading it through checks its checksum.
+            Some(array) => {
+                let check = || std::io::copy(&mut file, &mut std::io::sink());
+                let (checked, node) = rayon::join(check, || read(array, budget, notes));
+                checked.map_err(unreadable)?;
+                node
+            }
+            None => {
+                let capacity = bytes.len().min(file.size() as usize);
+                read(&read_limited(file, capacity, unreadable)?, budget, notes)
+            }
+        };
+        members.push((name, node?));
     }
     Ok((!members.is_empty()).then_some(Node::Struct(members)))
 }
@@ -168,7 +181,7 @@ impl Element<'_> {
             'c' => Some((part(offset)?, Some(part(offset + size)?))),
             'M' | 'm' if size == 8 => {
                 let (_, scale) = TIME_UNITS.iter().find(|(unit, _)| *unit == self.unit)?;
-                let records = data.chunks_exact(stride).map(|record| &record[offset..]);
+                let records = NumberType::records(data, offset, stride);
                 let instants = number.each(records, |bytes| {
                     let ticks = i64::from_le_bytes(bytes);
                     (ticks != i64::MIN).then(|| i128::from(ticks) * scale)

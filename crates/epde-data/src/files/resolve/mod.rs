@@ -76,7 +76,7 @@ fn as_table(entries: &[Entry], request: &Request) -> Option<Table> {
     let column = |entry: &&Entry| match &entry.node {
         Node::Array(array) if array.real.shape() == [len] && array.imaginary.is_none() => Some(Column {
             label: entry.name.clone(),
-            data: Data::Numbers(array.real.iter().copied().collect()),
+            data: Data::Numbers(crate::arrays::copied(array.real.view()).into_raw_vec_and_offset().0),
         }),
         _ => None,
     };

@@ -53,6 +53,12 @@ pub(super) fn from_rows(
 ) -> Result<Run> {
     let fix = "keep one row for each, or name the column that tells them apart, as in \
                --axes t,x or --axes t,run=COLUMN";
+    if let [times] = points
+        && times.is_sorted_by(|a, b| a < b)
+    {
+        let arrays = values.into_iter().map(|column| Array1::from(column).into_dyn()).collect();
+        return grid_run(axes, points.to_vec(), arrays, notes);
+    }
     let order = sorted_rows(axes, points, place, fix)?;
     let levels: Vec<_> = points.iter().cloned().map(distinct).collect();
     let shape: Vec<_> = levels.iter().map(Vec::len).collect();

@@ -10,6 +10,8 @@ pub(super) use column::{Column, Data, example};
 pub(super) use date::{compact_dates, elapsed};
 pub(super) use sheet::{Cell, MAX_CELLS, Sheet};
 
+use rayon::prelude::*;
+
 use super::contents::{Array, Contents, Node};
 use super::error::{Problem, Result, quote};
 use column::Cells;
@@ -49,7 +51,8 @@ pub(super) fn read(sheet: &Sheet, notes: &mut Vec<String>) -> Result<Contents> {
         notes.push("commas in numbers are read as decimal marks".to_owned());
     }
     let mut columns: Vec<Column> = Vec::new();
-    for (i, mark) in marks.iter().enumerate() {
+    let data: Vec<_> = (0..layout.width).into_par_iter().map(|i| cells(i).read(marks[i].or(shared_mark))).collect();
+    for (i, data) in data.into_iter().enumerate() {
         let label = layout.header.as_ref().map_or("", |header| header[i]);
         if label.is_empty() && rows.iter().all(|row| row.cell(i).is_empty()) {
             continue;
@@ -59,7 +62,7 @@ pub(super) fn read(sheet: &Sheet, notes: &mut Vec<String>) -> Result<Contents> {
                 "" => format!("column {}", i + 1),
                 label => label.to_owned(),
             },
-            data: cells(i).read(mark.or(shared_mark)),
+            data,
         };
         if !columns.last_mut().is_some_and(|last| add_clock(last, &column, notes)) {
             columns.push(column);
@@ -77,6 +80,15 @@ pub(super) fn read(sheet: &Sheet, notes: &mut Vec<String>) -> Result<Contents> {
         lines: Some(rows.iter().map(|row| row.line).collect()),
         len: rows.len(),
     }))
+}
+
+/// Reads cells that stand alone. A message counts their lines from one.
+pub(super) fn text_column(cells: &[String]) -> Result<Data> {
+    let mut sheet = Sheet::default();
+    // The first cell keeps a row from counting as blank.
+    (1..).zip(cells).try_for_each(|(line, cell)| sheet.push(line, ["-", cell]))?;
+    let cells = Cells { rows: &sheet.rows().collect::<Vec<_>>(), column: 1 };
+    Ok(cells.read(cells.mark()))
 }
 
 /// Joins a column of clock times to the column of dates before it, if they are such.

@@ -182,5 +182,5 @@ impl<'a> Choice<'a> {
 }
 
 fn problem(rows: &Rows) -> Result<Problem, sindy_lite::Error> {
-    Problem::new(rows.library.view(), rows.target.view())
+    Problem::from_compressed(rows.library.view(), rows.target.view(), rows.samples)
 }
