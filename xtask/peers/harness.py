@@ -1,7 +1,7 @@
 """Times one piece of a peer's work, and reports it to `cargo xtask bench`."""
 
 import json
-import resource
+import re
 import signal
 import sys
 import time
@@ -55,6 +55,7 @@ def serve(works: dict[str, Work]) -> None:
     reply = {
         "seconds": min(times, default=None),
         "systems": systems,
-        "peak_kib": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
+        # The peak that getrusage gives would start from that of the process that started this one.
+        "peak_kib": int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]),
     }
     (folder / "reply.json").write_text(json.dumps(reply))

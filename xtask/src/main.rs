@@ -4,7 +4,10 @@ mod bench;
 mod calibrate;
 mod datasets;
 mod document;
+mod inputs;
+mod process;
 mod reproduce;
+mod survey;
 mod truth;
 
 use std::path::Path;
@@ -24,6 +27,8 @@ enum Task {
     Reproduce(reproduce::Options),
     /// Time us beside PySINDy and Python EPDE, with the correctness of each answer.
     Bench(bench::Options),
+    /// Time every command, preprocessor, fitness and reader, on small and large inputs.
+    Survey(survey::Options),
     /// Measure how far the default method's verdicts and intervals can be trusted.
     #[command(subcommand)]
     Calibrate(calibrate::Measure),
@@ -34,6 +39,7 @@ fn main() -> anyhow::Result<()> {
         Task::Datasets => datasets::write_all(&workspace().join("datasets")),
         Task::Reproduce(options) => reproduce::run(options),
         Task::Bench(options) => bench::run(&options),
+        Task::Survey(options) => survey::run(&options),
         Task::Calibrate(measure) => calibrate::run(&measure),
     }
 }

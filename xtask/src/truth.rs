@@ -3,8 +3,11 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use epde_core::{Equation, Symbols, Term};
+use epde_core::{Equation, Leaf, Symbols, Term};
 use epde_data::Dataset;
+
+/// Two terms are the same if their values differ by less than this share at every probe.
+const SAME: f64 = 0.05;
 
 /// The true equations of a dataset.
 pub struct Truth {
@@ -14,7 +17,10 @@ pub struct Truth {
 
 impl Truth {
     pub fn new(dataset: &Dataset, texts: &[&str]) -> Result<Self> {
-        let symbols = Symbols::of(dataset);
+        Self::of(Symbols::of(dataset), texts)
+    }
+
+    pub fn of(symbols: Symbols, texts: &[&str]) -> Result<Self> {
         let equations = texts.iter().map(|text| symbols.parse_equation(text)).collect::<Result<_, _>>()?;
         Ok(Self { symbols, equations })
     }
@@ -34,9 +40,20 @@ impl Truth {
     }
 }
 
+/// Compares by value, since `sin(u)` and `sin(1.002*u)` are one term for this purpose.
+pub fn same(a: &Term, b: &Term) -> bool {
+    let (a, b) = (a.expr(), b.expr());
+    let leaves = a.leaves();
+    let agree = |probe: f64| {
+        let at = |leaf: Leaf| probe + 0.1 * leaves.iter().position(|&own| own == leaf).unwrap_or(0) as f64;
+        (a.evaluate::<f64>(&at) / b.evaluate::<f64>(&at) - 1.0).abs() < SAME
+    };
+    leaves == b.leaves() && [0.2, 0.6, 1.0].into_iter().all(agree)
+}
+
 /// Whether a term stands on either side.
 pub fn holds(equation: &Equation, term: &Term) -> bool {
-    equation.terms().any(|own| own == term)
+    equation.terms().any(|own| same(own, term))
 }
 
 /// Whether the terms are the true ones and no others, whichever of them is on the left.
@@ -53,9 +70,9 @@ pub fn nearest<'a>(truth: &Equation, found: impl Iterator<Item = &'a Equation>) 
 
 /// A term's coefficient once the equation is solved for the true left-hand side, if it holds both.
 pub fn coefficient(truth: &Equation, found: &Equation, term: &Term) -> Option<f64> {
-    let on_the_right = |term: &Term| match found.lhs == *term {
+    let on_the_right = |term: &Term| match same(&found.lhs, term) {
         true => Some(-1.0),
-        false => found.rhs.iter().find(|(_, own)| own == term).map(|(value, _)| *value),
+        false => found.rhs.iter().find(|(_, own)| same(own, term)).map(|(value, _)| *value),
     };
     let ratio = on_the_right(term)? / on_the_right(&truth.lhs)?;
     Some(if *term == truth.lhs { ratio } else { -ratio })

@@ -7,11 +7,11 @@ use anyhow::{Result, bail};
 use clap::CommandFactory;
 use epde::config::{FitnessName, Sindy};
 use epde::output::{OutputDir, write_atomically};
-use epde::{Discovery, Experiment, Verdict};
+use epde::{Discovery, Experiment, Verdict, text};
 
 use crate::args::{Cli, Command, DataArgs};
 use crate::progress::Progress;
-use crate::{NO_MODEL, emit, print, simulate, tell};
+use crate::{NO_MODEL, emit, simulate, tell};
 
 pub fn run(cli: Cli) -> Result<ExitCode> {
     let show_progress = cli.verbose == 0;
@@ -38,7 +38,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Simulate(args) => return simulate::run(args),
         Command::Inspect { data, json } => {
             let summary = epde::inspect(&data.into_experiment()?.load()?)?;
-            emit(if json { serde_json::to_string_pretty(&summary)? + "\n" } else { print::data(&summary) })?;
+            emit(if json { serde_json::to_string_pretty(&summary)? + "\n" } else { text::data(&summary) })?;
         }
         Command::Init { data, out, overwrite } => init(data.into_experiment()?, &out, overwrite)?,
         Command::Example { name, overwrite } => {
@@ -59,18 +59,18 @@ fn discover(experiment: Experiment, sindy: Option<Sindy>, show_progress: bool) -
     let output = experiment.output.clone();
     let loaded = experiment.load()?;
     for note in &loaded.notes {
-        tell(&format!("note: {}", print::plain(note)));
+        tell(&format!("note: {}", text::plain(note)));
     }
     let folder = output.dir.map(|dir| OutputDir::open(dir, output.overwrite)).transpose()?;
     let progress = Progress::start(show_progress)?;
-    let discovery = Discovery::of_experiment(experiment, &loaded).observer(&progress);
+    let discovery = Discovery::of_experiment(experiment.clone(), &loaded).observer(&progress);
     let outcome = sindy.into_iter().fold(discovery, Discovery::sindy).run();
     drop(progress);
     let outcome = outcome?;
 
-    emit(if output.json { outcome.to_json()? + "\n" } else { print::outcome(&outcome) })?;
+    emit(if output.json { outcome.to_json()? + "\n" } else { text::outcome(&outcome) })?;
     if let Some(folder) = folder {
-        let [result, report] = folder.write(&outcome, &loaded.dataset)?;
+        let [result, report] = experiment.on_threads(|| folder.write(&outcome, &loaded.dataset))?;
         tell(&format!("wrote {} and {}", result.display(), report.display()));
     }
     Ok(if outcome.verdict == Verdict::None { ExitCode::from(NO_MODEL) } else { ExitCode::SUCCESS })
@@ -104,9 +104,9 @@ fn init(mut experiment: Experiment, out: &Path, overwrite: bool) -> Result<()> {
     })?;
     experiment.data.axes_dir.take_if(|dir| dir.as_os_str().is_empty());
     let understood: String =
-        print::data(&summary).lines().map(|line| format!("## {line}").trim_end().to_owned() + "\n").collect();
-    let text = format!("{understood}\n{}", experiment.to_commented_toml()?);
-    if out == Path::new("-") { emit(text) } else { write_input(out, text.as_bytes(), overwrite) }
+        text::data(&summary).lines().map(|line| format!("## {line}").trim_end().to_owned() + "\n").collect();
+    let toml = format!("{understood}\n{}", experiment.to_commented_toml()?);
+    if out == Path::new("-") { emit(toml) } else { write_input(out, toml.as_bytes(), overwrite) }
 }
 
 /// Writes a file for `epde discover` to read, and says so.

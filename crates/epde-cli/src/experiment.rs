@@ -1,6 +1,6 @@
 //! Lays the flags over an experiment's file.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use epde::Experiment;
 use epde::config::Sindy;
 use epde::data::files::split_list;
@@ -10,20 +10,8 @@ use crate::args::{DataArgs, SearchArgs, SindyArgs};
 impl DataArgs {
     /// The experiment that the arguments name, or the default one, with their data.
     pub fn into_experiment(self) -> Result<Experiment> {
-        let (mut configs, files): (Vec<_>, Vec<_>) =
-            self.files.into_iter().partition(|f| Experiment::is_file_name(f));
-        configs.extend(self.config);
-        let mut experiment = match &configs[..] {
-            [] => Experiment::default(),
-            [path] => Experiment::from_file(path)?,
-            [a, b, ..] => {
-                bail!("{} and {} are both experiments; run one at a time", a.display(), b.display())
-            }
-        };
+        let mut experiment = Experiment::of_paths(self.files, self.config)?;
         let data = &mut experiment.data;
-        if !files.is_empty() {
-            data.files = files;
-        }
         if !self.axes.is_empty() {
             data.axes_dir = None;
         }

@@ -4,7 +4,6 @@ mod args;
 mod commands;
 mod example;
 mod experiment;
-mod print;
 mod progress;
 mod simulate;
 

@@ -10,7 +10,7 @@ use epde::forecast::Format;
 use epde::{Error, Experiment, Outcome};
 
 use crate::args::{DataArgs, named};
-use crate::{FAILED, emit, print, tell};
+use crate::{FAILED, emit, tell};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -78,7 +78,7 @@ pub fn run(args: SimulateArgs) -> Result<ExitCode> {
     let simulation = epde::simulate(&experiment)?;
     let summary = &simulation.summary;
     let text =
-        if output.json { serde_json::to_string_pretty(summary)? + "\n" } else { print::simulation(summary) };
+        if output.json { serde_json::to_string_pretty(summary)? + "\n" } else { epde::text::simulation(summary) };
     if piped {
         emit(simulation.encode(Format::Csv)?)?;
         tell(text.trim_end());
@@ -89,14 +89,11 @@ pub fn run(args: SimulateArgs) -> Result<ExitCode> {
             tell(&format!("wrote {}", file.display()));
         }
     }
-    let when = |time| format!("{} = {}", simulation.axes[0], epde::outcome::significant(time, 6));
-    if let Some(time) = summary.unresolved_at {
-        tell(&format!("warning: from {} on, the grid is too coarse and the solution unreliable", when(time)));
+    if let Some(warning) = simulation.warning() {
+        tell(&format!("warning: {warning}"));
     }
-    let Some((time, reason)) = summary.halted_at.zip(summary.halt_reason.as_ref()) else {
-        return Ok(ExitCode::SUCCESS);
-    };
-    tell(&format!("error: {reason} at {}", when(time)));
+    let Some(failure) = simulation.failure() else { return Ok(ExitCode::SUCCESS) };
+    tell(&format!("error: {failure}"));
     Ok(ExitCode::from(FAILED))
 }
 
@@ -110,16 +107,11 @@ impl SimulateArgs {
             bail!("`{}` is no equation, result.json or TOML file; one of those comes first", self.model);
         }
         let mut experiment = self.data.into_experiment()?;
-        if !is_file {
+        let is_result = Outcome::is_file_name(path);
+        if is_result {
+            experiment.adopt_model(&Outcome::from_file(path)?, other_data)?;
+        } else if !is_file {
             experiment.forecast.model = Some(self.model);
-        } else if Outcome::is_file_name(path) {
-            experiment.forecast.model = Some(Outcome::from_file(path)?.model.ok_or(Error::NoModel)?.text());
-            if other_data {
-                // The window and the noise were those of the files that the model came from.
-                (experiment.data.window, experiment.noise, experiment.forecast.from) = Default::default();
-            } else if !self.initial.is_empty() && self.until.is_some() {
-                experiment.data.files.clear();
-            }
         }
         let Experiment { forecast, output, .. } = &mut experiment;
         let lists = [
@@ -136,6 +128,9 @@ impl SimulateArgs {
         forecast.file = self.out.or(forecast.file.take());
         output.json |= self.json;
         output.overwrite |= self.overwrite;
+        if is_result && !other_data && forecast.stands_alone() {
+            experiment.data.files.clear();
+        }
         Ok(experiment)
     }
 }

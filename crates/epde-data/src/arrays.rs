@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array, ArrayD, ArrayViewD, Dimension};
+use ndarray::{Array, ArrayD, ArrayViewD, Axis, Dimension};
 use rayon::prelude::*;
 
 /// The fewest values that are worth handing to another thread.
@@ -11,7 +11,10 @@ pub const GRAIN: usize = 1 << 15;
 
 /// The array in standard layout.
 pub fn standard<D: Dimension>(array: Array<f64, D>) -> Array<f64, D> {
-    if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() }
+    if array.is_standard_layout() {
+        return array;
+    }
+    copied(array.view().into_dyn()).into_dimensionality().expect("a copy has the same axes")
 }
 
 /// The values of an array.
@@ -35,10 +38,15 @@ pub fn generate(shape: &[usize], value: impl Fn(usize) -> f64 + Sync + Send) -> 
 
 /// A copy in standard layout.
 pub fn copied(array: ArrayViewD<f64>) -> ArrayD<f64> {
-    match array.as_slice() {
-        Some(values) => generate(array.shape(), |i| values[i]),
-        None => array.as_standard_layout().into_owned(),
+    if let Some(values) = array.as_slice() {
+        return generate(array.shape(), |i| values[i]);
     }
+    let mut copy = ArrayD::zeros(array.raw_dim());
+    // A cache line of a transposed array serves eight slices.
+    let slices = (GRAIN * array.len_of(Axis(0))).div_ceil(array.len().max(1)).next_multiple_of(8);
+    let pieces = copy.axis_chunks_iter_mut(Axis(0), slices).zip(array.axis_chunks_iter(Axis(0), slices));
+    pieces.collect::<Vec<_>>().into_par_iter().for_each(|(mut to, from)| to.assign(&from));
+    copy
 }
 
 /// The result of `work` on each piece of the positions up to `len`, in order.

@@ -26,8 +26,11 @@ pub use self::system::{SolveError, System};
 const SERIES_TOLERANCE: f64 = 1e-10;
 const FIELD_TOLERANCE: f64 = 1e-6;
 
+/// Whether the caller no longer wants a solution.
+pub type Cancelled<'a> = &'a dyn Fn() -> bool;
+
 /// Where a solution starts, and where it is wanted.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Setup<'a> {
     /// The times of the output, from the start on, and then the space axes.
     pub grid: &'a Grid,
@@ -43,6 +46,8 @@ pub struct Setup<'a> {
     pub slack: f64,
     /// The most work to spend. A unit is about the cost of one rate at one point.
     pub work: f64,
+    /// It is asked at each step, and ends the solution as if the work were spent.
+    pub cancelled: Cancelled<'a>,
 }
 
 /// A solution on the grid of its [`Setup`].

@@ -11,5 +11,5 @@ mod ode;
 pub mod pinn;
 mod trajectory;
 
-pub use forward::{Halt, HaltReason, Setup, Solution, SolveError, System};
+pub use forward::{Cancelled, Halt, HaltReason, Setup, Solution, SolveError, System};
 pub use trajectory::{Observation, Track, Trajectory};

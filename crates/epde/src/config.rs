@@ -6,6 +6,7 @@
 mod data;
 mod file;
 mod forecast;
+mod keywords;
 mod known;
 mod names;
 mod reference;

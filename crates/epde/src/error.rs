@@ -23,6 +23,10 @@ pub enum Error {
     InFile { path: PathBuf, source: Box<Error> },
     #[error("{0}")]
     Toml(String),
+    #[error("{0}")]
+    Keyword(String),
+    #[error("{} and {} are both experiments; run one at a time", .0.display(), .1.display())]
+    TwoExperiments(PathBuf, PathBuf),
     #[error("not the JSON of an epde result: {0}")]
     Json(#[from] serde_json::Error),
     #[error("the result has format version {0}, and this epde reads version {FORMAT_VERSION}")]

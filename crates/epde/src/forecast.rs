@@ -6,16 +6,17 @@ mod start;
 mod typed;
 
 use epde_core::Symbols;
+use epde_data::files::Loaded;
 use epde_data::{Axis, Dataset, Grid, MAX_VALUES};
 use epde_diff::Spline;
-use epde_solver::Setup;
+use epde_solver::{Cancelled, Setup};
 
 pub(crate) use self::from_data::FromData;
 pub(crate) use self::simulation::Solved;
 pub use self::simulation::{FieldSummary, Format, Simulation, SimulationSummary};
 use self::typed::Formulas;
 use crate::config::{Boundary, Forecast};
-use crate::{Discovery, Error, Experiment, pipeline};
+use crate::{Discovery, Error, Experiment, Observer, Outcome, pipeline};
 
 /// The most work on a series and on a field: seconds, and minutes.
 const SERIES_WORK: f64 = 1e9;
@@ -25,6 +26,12 @@ const SAMPLES: usize = 201;
 /// Runs an experiment's `[forecast]`. Without a `model` there, it first discovers one from the data in
 /// `data.window`. The error is against the files as they stand, without any added noise.
 pub fn simulate(experiment: &Experiment) -> Result<Simulation, Error> {
+    let data = (!experiment.data.files.is_empty()).then(|| experiment.read_files()).transpose()?;
+    simulate_on(experiment, data.as_ref(), &())
+}
+
+/// The same on what [`Experiment::read`] returned, or without data. An observer may cancel it.
+pub fn simulate_on(experiment: &Experiment, data: Option<&Loaded>, observer: &dyn Observer) -> Result<Simulation, Error> {
     let settings = &experiment.forecast;
     if let Some((key, time)) = [("from", settings.from), ("until", settings.until)]
         .into_iter()
@@ -35,18 +42,31 @@ pub fn simulate(experiment: &Experiment) -> Result<Simulation, Error> {
     let model = match &settings.model {
         Some(model) => model.clone(),
         None => {
-            let outcome = Discovery::of_experiment(experiment.clone(), &experiment.load()?).run()?;
+            let learnt = experiment.prepare(data.ok_or(Error::NoFiles)?)?;
+            let outcome = Discovery::of_experiment(experiment.clone(), &learnt).observer(observer).run()?;
             outcome.model.ok_or(Error::NoModel)?.text()
         }
     };
-    if experiment.data.files.is_empty() {
-        without_data(&model, settings)
-    } else {
-        with_data(&model, experiment)
+    let cancelled = || observer.cancelled();
+    experiment.on_threads(|| match data {
+        None => without_data(&model, settings, &cancelled),
+        Some(data) => with_data(&model, experiment, data, &cancelled),
+    })
+}
+
+impl Experiment {
+    /// Makes this the experiment that solves a result's model, on its own data or on others.
+    pub fn adopt_model(&mut self, outcome: &Outcome, other_data: bool) -> Result<(), Error> {
+        self.forecast.model = Some(outcome.model.as_ref().ok_or(Error::NoModel)?.text());
+        if other_data {
+            // The window and the noise were those of the data that the model came from.
+            (self.data.window, self.noise, self.forecast.from) = Default::default();
+        }
+        Ok(())
     }
 }
 
-fn without_data(model: &str, settings: &Forecast) -> Result<Simulation, Error> {
+fn without_data(model: &str, settings: &Forecast, cancelled: Cancelled) -> Result<Simulation, Error> {
     let (symbols, space) = typed::outline(model, settings)?;
     let (equations, system) = typed::system(&symbols, model, settings)?;
     let from = settings.from.unwrap_or(0.0);
@@ -78,19 +98,21 @@ fn without_data(model: &str, settings: &Forecast) -> Result<Simulation, Error> {
         known: None,
         slack: 0.0,
         work: work(&symbols),
+        cancelled,
     })?;
     Ok(Simulation::new(&symbols, &equations, Solved::new(&system, grid, periods, solution), None))
 }
 
-fn with_data(model: &str, experiment: &Experiment) -> Result<Simulation, Error> {
+fn with_data(model: &str, experiment: &Experiment, data: &Loaded, cancelled: Cancelled) -> Result<Simulation, Error> {
     let settings = &experiment.forecast;
     if !settings.grid.is_empty() {
         return Err(Error::setting("forecast.grid", "set", "left out where data give the grid"));
     }
     let mut whole = Experiment { noise: None, ..experiment.clone() };
     let window = whole.data.window.remove(&Axis::T);
-    let measured = whole.load()?.dataset;
-    let symbols = Symbols::of(&measured);
+    let whole = whole.prepare(data)?;
+    let measured = &whole.dataset;
+    let symbols = Symbols::of(measured);
     let (equations, system) = typed::system(&symbols, model, settings)?;
     let position =
         pipeline::within("forecast.run", settings.run, 1..=measured.runs().len())?.unwrap_or(1) - 1;
@@ -99,7 +121,7 @@ fn with_data(model: &str, experiment: &Experiment) -> Result<Simulation, Error> 
 
     let learnt = window.map(|[start, end]| measured.window(Axis::T, start..end).map_err(Error::Window));
     let learnt = learnt.map(|data| run(&data?)).transpose()?;
-    let (seen, measured) = (run(&experiment.with_noise(&measured)?)?, run(&measured)?);
+    let (seen, measured) = (run(&experiment.with_noise(measured)?)?, run(measured)?);
     // What comes before the window is left out, unless the solution is to start there.
     let opening = learnt.as_ref().map(|run| run.grid.coordinates(0)[0]);
     let opening = opening.filter(|&time| settings.from.is_none_or(|from| time <= from));
@@ -139,6 +161,7 @@ fn with_data(model: &str, experiment: &Experiment) -> Result<Simulation, Error> 
         boundary: settings.boundary,
         times: wanted,
         first,
+        cancelled,
         ..FromData::whole(&system, &seen, work(&symbols))
     };
     Ok(Simulation::new(&symbols, &equations, solved.solve()?, Some((&measured, first))))

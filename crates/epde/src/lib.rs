@@ -22,6 +22,7 @@
 //! solves a model.
 
 pub mod config;
+mod differentiate;
 mod discovery;
 mod error;
 pub mod forecast;
@@ -30,8 +31,10 @@ pub mod outcome;
 pub mod output;
 mod pipeline;
 pub mod report;
+pub mod text;
 
 pub use config::{Experiment, Preset};
+pub use differentiate::differentiate;
 pub use discovery::Discovery;
 pub use epde_core::{self as core, Fitness, TokenFamily};
 pub use epde_data::{self as data, Axis, Dataset};

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use cpu_time::ThreadTime;
-use epde::config::{Family, Preprocessor, Sindy};
+use epde::config::{Data, Family, Preprocessor, Sindy};
 use epde::diff::{Differentiator, FiniteDifference, Orders, Spectral};
 use epde::outcome::significant;
-use epde::{Axis, Discovery, Experiment};
+use epde::{Axis, Dataset, Discovery, Experiment};
 use epde_core::Equation;
 use epde_data::GridRun;
 use epde_data::files::{Loaded, to_npz};
@@ -15,13 +15,15 @@ use ndarray::ArrayD;
 use serde_json::{Value, json};
 
 use super::peer::Peer;
+use crate::process::Epde;
 use crate::truth::Truth;
 
 /// Work is repeated for at least so many CPU seconds, and the fastest run counts.
 const REPEAT_FOR: f64 = 0.5;
 /// The library and the threshold of STLSQ, on both sides.
 const DEGREE: u8 = 2;
-const SPACE_ORDER: u8 = 3;
+const LINE_ORDER: u8 = 3;
+const PLANE_ORDER: u8 = 2;
 const THRESHOLD: f64 = 0.05;
 /// PySINDy's default finite differences.
 const DIFFERENCES: FiniteDifference = FiniteDifference { accuracy: 2 };
@@ -35,6 +37,8 @@ pub struct Entry {
     /// Whether the time limit ended the work.
     pub cut: bool,
     pub answer: String,
+    /// Of a whole process that does the work, where that is measured.
+    pub peak_mib: Option<f64>,
 }
 
 /// The name of a piece of work, our result and the peer's.
@@ -43,6 +47,7 @@ pub type Pair = (String, Entry, Entry);
 /// A case, ready for both sides.
 pub struct Contest<'a> {
     config: Experiment,
+    clean: Dataset,
     loaded: Loaded,
     truth: Truth,
     folder: &'a Path,
@@ -63,10 +68,10 @@ fn timed<T>(work: impl Fn() -> Result<T>) -> Result<(f64, T)> {
 }
 
 impl<'a> Contest<'a> {
-    /// Loads the experiment's data, and leaves a copy in the folder for the peers.
-    pub fn new(config: Experiment, truth: &[&str], folder: &'a Path, time_limit: f64) -> Result<Self> {
-        let loaded = config.load()?;
-        let contest = Self { truth: Truth::new(&loaded.dataset, truth)?, config, loaded, folder, time_limit };
+    /// Adds the experiment's noise to the data, and leaves a copy in the folder for the peers.
+    pub fn new(config: Experiment, clean: Dataset, truth: &[&str], folder: &'a Path, time_limit: f64) -> Result<Self> {
+        let loaded = config.prepare(&Loaded { dataset: clean.clone(), notes: Vec::new() })?.into_owned();
+        let contest = Self { truth: Truth::new(&clean, truth)?, config, clean, loaded, folder, time_limit };
         let symbols = &contest.truth.symbols;
         std::fs::write(folder.join("data.npz"), to_npz(&symbols.axes, &symbols.variables, contest.run()?)?)?;
         Ok(contest)
@@ -93,7 +98,7 @@ impl<'a> Contest<'a> {
         let (seconds, outcome) = timed(|| Ok(discovery.run()?))?;
         let parse = |model: &epde::outcome::Model| model.parse(&self.truth.symbols);
         let systems: Vec<_> = outcome.model.iter().map(parse).collect::<Result<_, _>>()?;
-        Ok(Entry { seconds, cut: false, answer: self.judge(&systems) })
+        Ok(Entry { seconds, cut: false, answer: self.judge(&systems), peak_mib: None })
     }
 
     /// A peer's run, judged by the best of its systems.
@@ -107,24 +112,26 @@ impl<'a> Contest<'a> {
         let parse =
             |text: &String| symbols.parse_equation(text).with_context(|| format!("the peer gave {text}"));
         let systems = reply.systems.iter().map(|system| system.iter().map(parse).collect());
-        let mut answer = match reply.seconds {
+        let answer = match reply.seconds {
             Some(_) => self.judge(&systems.collect::<Result<Vec<_>>>()?),
             None => "cut short".into(),
         };
-        if peer == Peer::Epde {
-            answer += &format!("; {} MiB", reply.peak_kib / 1024);
-        }
-        Ok(Entry { seconds: reply.seconds.unwrap_or(self.time_limit), cut: reply.seconds.is_none(), answer })
+        let peak_mib = (peer == Peer::Epde).then_some(reply.peak_kib as f64 / 1024.0);
+        Ok(Entry { seconds: reply.seconds.unwrap_or(self.time_limit), cut: reply.seconds.is_none(), answer, peak_mib })
     }
 
-    fn regression(work: &str) -> Value {
-        json!({ "work": work, "degree": DEGREE, "space_order": SPACE_ORDER, "threshold": THRESHOLD })
+    fn space_order(&self) -> u8 {
+        if self.truth.symbols.axes.len() > 2 { PLANE_ORDER } else { LINE_ORDER }
+    }
+
+    fn regression(&self, work: &str) -> Value {
+        json!({ "work": work, "degree": DEGREE, "space_order": self.space_order(), "threshold": THRESHOLD })
     }
 
     pub fn against_pysindy(&self) -> Result<Vec<Pair>> {
         let mut pairs = vec![self.differences()?];
         // PySINDy fits only equations of first order in time.
-        if self.config.sindy.order == Some(1) {
+        if self.truth.equations.iter().all(|truth| truth.lhs.as_jet().is_some_and(|jet| jet.orders[0] == 1)) {
             pairs.push(self.plain_fit()?);
         }
         if self.is_field() {
@@ -140,8 +147,7 @@ impl<'a> Contest<'a> {
                 .fit(&run.grid, run.values[0].view())?
                 .derivative(Orders::along(run.grid.ndim() - 1, 1))?)
         };
-        let clean = Experiment { noise: None, ..self.config.clone() }.load()?.dataset;
-        let reference = slope(&Spectral::default(), clean.runs()[0].as_grid().unwrap_or(run))?;
+        let reference = slope(&Spectral::default(), self.clean.runs()[0].as_grid().unwrap_or(run))?;
         let error = |found: ArrayD<f64>| {
             let ratio = (found - &reference).pow2().sum() / reference.pow2().sum();
             format!("off by {}%", significant(100.0 * ratio.sqrt(), 3))
@@ -153,7 +159,7 @@ impl<'a> Contest<'a> {
         }
         Ok((
             "finite differences / PySINDy".into(),
-            Entry { seconds, cut: false, answer: error(found) },
+            Entry { seconds, cut: false, answer: error(found), peak_mib: None },
             theirs,
         ))
     }
@@ -161,9 +167,9 @@ impl<'a> Contest<'a> {
     fn plain_fit(&self) -> Result<Pair> {
         let preprocessor = Some(Preprocessor::FiniteDifference(DIFFERENCES));
         let mut experiment = Experiment { preprocessor, ..Experiment::default() };
-        experiment.tokens.max_order.extend(self.is_field().then_some((Axis::X, SPACE_ORDER)));
+        experiment.tokens.max_order.extend(self.truth.symbols.axes[1..].iter().map(|&axis| (axis, self.space_order())));
         let sindy = Sindy { degree: Some(DEGREE), threshold: Some(THRESHOLD), ..Sindy::default() };
-        let theirs = self.theirs(Peer::Pysindy, Self::regression("plain"))?;
+        let theirs = self.theirs(Peer::Pysindy, self.regression("plain"))?;
         Ok(("sindy / PySINDy".into(), self.ours(&experiment, Some(sindy))?, theirs))
     }
 
@@ -171,7 +177,7 @@ impl<'a> Contest<'a> {
         let ours = self.ours(&Experiment::default(), None)?;
         let mut last = None;
         for subdomains in SUBDOMAINS {
-            let mut request = Self::regression("weak");
+            let mut request = self.regression("weak");
             request["subdomains"] = json!(subdomains);
             let theirs = self.theirs(Peer::Pysindy, request)?;
             let done = theirs.cut || theirs.answer.starts_with("right");
@@ -194,9 +200,19 @@ impl<'a> Contest<'a> {
             "max_terms": published.search.max_terms,
         });
         let theirs = self.theirs(Peer::Epde, request)?;
+        let epde = Epde::build()?;
+        let ours = |experiment: Experiment| -> Result<_> {
+            let entry = self.ours(&experiment, None)?;
+            let data = Data { files: vec!["data.npz".into()], ..Data::default() };
+            let toml = toml::to_string(&Experiment { data, noise: None, ..experiment })?;
+            std::fs::write(self.folder.join("ours.toml"), toml)?;
+            let process = epde.measure(self.folder, ["discover", "ours.toml"], 1)?;
+            process.output.map_err(anyhow::Error::msg)?;
+            Ok(Entry { peak_mib: Some(process.peak_mib), ..entry })
+        };
         Ok(vec![
-            ("published / Python EPDE".into(), self.ours(&published, None)?, theirs.clone()),
-            ("default / Python EPDE".into(), self.ours(&Experiment::default(), None)?, theirs),
+            ("published / Python EPDE".into(), ours(published)?, theirs.clone()),
+            ("default / Python EPDE".into(), ours(Experiment::default())?, theirs),
         ])
     }
 }

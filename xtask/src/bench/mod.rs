@@ -5,11 +5,14 @@ mod peer;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use clap::builder::PossibleValuesParser;
+use epde::Experiment;
 use epde::outcome::significant;
 
 use self::contest::{Contest, Pair};
 use self::peer::Peer;
 use crate::document::{self, Body, Section, row};
+use crate::inputs::Input;
 
 /// What to time.
 #[derive(Args)]
@@ -17,8 +20,8 @@ pub struct Options {
     /// The peers. Each is installed from PyPI under target/peers when it is first needed.
     #[arg(long, value_delimiter = ',', default_value = "pysindy,epde")]
     peer: Vec<Peer>,
-    /// The cases. Default: all.
-    #[arg(long, value_delimiter = ',', value_parser = crate::paper_cases())]
+    /// The cases. Default: all. Python EPDE meets only the four of the paper.
+    #[arg(long, value_delimiter = ',', value_parser = cases())]
     case: Vec<String>,
     /// The noise in per cent of each sample's magnitude.
     #[arg(long, default_value_t = 0.0)]
@@ -28,11 +31,22 @@ pub struct Options {
     time_limit: u32,
 }
 
+/// Beside the paper's cases: long records, and a system in two space dimensions.
+const OTHERS: [(&str, Input); 3] =
+    [("series", Input::Series(100_000)), ("line", Input::Line(500, 1_024)), ("plane", Input::Plane(50, 64))];
+
+fn cases() -> PossibleValuesParser {
+    let paper = epde_catalogue::paper().into_iter().map(|problem| problem.name);
+    PossibleValuesParser::new(paper.chain(OTHERS.map(|(name, _)| name)))
+}
+
 fn cells(case: &str, (work, ours, theirs): Pair) -> Vec<String> {
     let bound = if theirs.cut { "over " } else { "" };
     let ratio = format!("{bound}{}", significant(theirs.seconds / ours.seconds, 2));
     let [own, other] = [&ours, &theirs].map(|entry| significant(1e3 * entry.seconds, 3));
-    row([case, &work, &own, &ours.answer, &format!("{bound}{other}"), &theirs.answer, &ratio])
+    let memory = ours.peak_mib.zip(theirs.peak_mib).map(|(own, other)| format!("{own:.0} / {other:.0}"));
+    let other = format!("{bound}{other}");
+    row([case, &work, &own, &ours.answer, &other, &theirs.answer, &ratio, &memory.unwrap_or_default()])
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -41,20 +55,24 @@ pub fn run(options: &Options) -> Result<()> {
     std::fs::create_dir_all(&exchange).with_context(|| format!("cannot create {}", exchange.display()))?;
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     let mut rows =
-        vec![row(["Case", "Ours / peer", "Ours, ms", "Our answer", "Peer, ms", "Its answer", "Speed-up"])];
-    for problem in epde_catalogue::paper() {
-        if !crate::selects(&options.case, &problem.name.to_owned()) {
+        vec![row(["Case", "Ours / peer", "Ours, ms", "Our answer", "Peer, ms", "Its answer", "Speed-up", "Peak MiB"])];
+    let paper = epde_catalogue::paper().into_iter().map(|problem| (problem.name, problem.truth, None));
+    for (name, truth, input) in paper.chain(OTHERS.map(|(name, input)| (name, input.truth(), Some(input)))) {
+        if !crate::selects(&options.case, &name.to_owned()) {
             continue;
         }
-        let experiment = crate::with_noise(crate::config(problem.name)?, options.noise);
-        let contest = Contest::new(experiment, problem.truth, &exchange, options.time_limit.into())?;
-        for peer in &options.peer {
-            eprintln!("{} against {peer:?}", problem.name);
+        let mut experiment = if input.is_some() { Experiment::default() } else { crate::config(name)? };
+        let clean = input.map_or_else(|| Ok(experiment.load()?.dataset), Input::dataset)?;
+        experiment.data.window.clear();
+        let experiment = crate::with_noise(experiment, options.noise);
+        let contest = Contest::new(experiment, clean, truth, &exchange, options.time_limit.into())?;
+        for peer in options.peer.iter().filter(|&&peer| input.is_none() || peer != Peer::Epde) {
+            eprintln!("{name} against {peer:?}");
             let pairs = one_thread.install(|| match peer {
                 Peer::Pysindy => contest.against_pysindy(),
                 Peer::Epde => contest.against_epde(),
             });
-            rows.extend(pairs?.into_iter().map(|pair| cells(problem.name, pair)));
+            rows.extend(pairs?.into_iter().map(|pair| cells(name, pair)));
         }
     }
     let note = "CPU time on one thread, without imports and the reading of files. An answer is right if it has \

@@ -1,12 +1,13 @@
 //! Installs the Python peers, and hands them work.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::ValueEnum;
 use serde::Deserialize;
+
+use crate::process::{execute, python};
 
 /// A program that we are timed against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -42,37 +43,12 @@ impl Peer {
         }
     }
 
-    /// The Python of a virtual environment that holds the peer, which is made if need be.
-    fn python(self) -> Result<PathBuf> {
-        let home = crate::workspace().join("target/peers").join(self.name());
-        let (python, installed) = (home.join("bin/python"), home.join("requirements.txt"));
-        if fs::read_to_string(&installed).ok().as_deref() != Some(self.requirements()) {
-            eprintln!("installing {} in {}", self.requirements(), home.display());
-            execute(Command::new("python3").args(["-m", "venv"]).arg(&home))?;
-            execute(
-                Command::new(&python).args(["-m", "pip", "install"]).args(self.requirements().split(' ')),
-            )?;
-            fs::write(installed, self.requirements())?;
-        }
-        Ok(python)
-    }
-
     /// Does the requested work on one thread, in a new process, on the folder's `data.npz`.
     pub fn ask(self, folder: &Path, request: &serde_json::Value) -> Result<Reply> {
         fs::write(folder.join("request.json"), request.to_string())?;
-        let script = crate::workspace().join(format!("xtask/peers/run_{}.py", self.name()));
-        let mut command = Command::new(self.python()?);
-        command
-            .arg(script)
-            .arg(folder)
-            .env("PYTHONPYCACHEPREFIX", crate::workspace().join("target/peers/cache"));
+        let mut command = python(self.name(), self.requirements(), &format!("run_{}.py", self.name()))?;
+        command.arg(folder);
         execute(command.envs(["OMP", "OPENBLAS", "MKL"].map(|name| (format!("{name}_NUM_THREADS"), "1"))))?;
         Ok(serde_json::from_slice(&fs::read(folder.join("reply.json"))?)?)
     }
-}
-
-fn execute(command: &mut Command) -> Result<()> {
-    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
-    Ok(())
 }

@@ -83,17 +83,17 @@ impl Counted<'_> {
 }
 
 /// Follows the accepted steps.
-struct Watch<'a> {
+struct Watch<'a, 'b> {
     system: &'a Counted<'a>,
     pin: &'a Pin<'a>,
-    record: &'a mut Record,
+    record: &'a mut Record<'b>,
     latest: Vec<f64>,
     step: Option<f64>,
     /// The work of a step besides its evaluations.
     algebra: f64,
 }
 
-impl SolOut for Watch<'_> {
+impl SolOut for Watch<'_, '_> {
     fn solout(
         &mut self,
         from: f64,

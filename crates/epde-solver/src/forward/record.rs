@@ -47,7 +47,7 @@ impl fmt::Display for HaltReason {
 }
 
 /// The output so far. Its clock starts at zero, which keeps short steps apart whatever the date.
-pub(super) struct Record {
+pub(super) struct Record<'a> {
     pub origin: f64,
     times: Vec<f64>,
     shape: Vec<usize>,
@@ -61,11 +61,12 @@ pub(super) struct Record {
     size: f64,
     pub spent: f64,
     allowed: f64,
+    cancelled: super::Cancelled<'a>,
     halt: Option<HaltReason>,
 }
 
-impl Record {
-    pub fn new(setup: &Setup) -> Self {
+impl<'a> Record<'a> {
+    pub fn new(setup: &Setup<'a>) -> Self {
         let times = setup.grid.coordinates(0);
         let size = largest(setup.start.iter().flatten());
         Self {
@@ -80,6 +81,7 @@ impl Record {
             size,
             spent: 0.0,
             allowed: setup.work,
+            cancelled: setup.cancelled,
             halt: None,
         }
     }
@@ -107,7 +109,7 @@ impl Record {
 
     pub fn spend(&mut self, work: f64) {
         self.spent += work;
-        if self.spent > self.allowed {
+        if self.spent > self.allowed || (self.cancelled)() {
             self.halt.get_or_insert(HaltReason::OutOfWork);
         }
     }

@@ -35,6 +35,7 @@ fn series(fields: &str, text: &str, start: &[f64], times: Vec<f64>, work: f64) -
         known: None,
         slack: 0.0,
         work,
+        cancelled: &|| false,
     };
     system(1, fields, text).unwrap().solve(&setup).unwrap()
 }
@@ -52,7 +53,7 @@ fn field(
     let mut known = Samples::new(grid.clone());
     system.states().iter().zip(&exact).for_each(|(&jet, values)| known.insert(jet, values.clone()));
     let solution = system
-        .solve(&Setup { grid: &grid, start: &start, periods, known: Some(&known), slack: 0.0, work: 3e8 })
+        .solve(&Setup { grid: &grid, start: &start, periods, known: Some(&known), slack: 0.0, work: 3e8, cancelled: &|| false })
         .unwrap();
     let error = largest_gap(&solution.states[0], &exact[0]);
     (solution, error)
@@ -118,6 +119,7 @@ fn an_input_comes_from_samples_or_from_a_formula() {
         known: None,
         slack: 0.0,
         work: 1e7,
+        cancelled: &|| false,
     };
     assert!(matches!(system.solve(&setup), Err(SolveError::Setup(_))));
     assert!(

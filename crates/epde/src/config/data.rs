@@ -1,9 +1,10 @@
 //! From an experiment's files to its dataset.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use epde_data::files::{self, Loaded, Selection};
+use epde_data::files::{self, Loaded, Selection, Source};
 use epde_data::{Axis, Dataset, NoiseKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -89,20 +90,36 @@ impl Data {
 impl Experiment {
     /// Reads the files, keeps the window and adds the noise.
     pub fn load(&self) -> Result<Loaded, Error> {
-        let Data { files, axes, axes_dir, fields, inputs, window } = self.data.clone();
-        if files.is_empty() {
+        let whole = self.read_files()?;
+        Ok(if let Cow::Owned(part) = self.prepare(&whole)? { part } else { whole })
+    }
+
+    /// Reads the files as they stand.
+    pub fn read_files(&self) -> Result<Loaded, Error> {
+        self.read(self.data.files.iter().cloned().map(Source::File).collect())
+    }
+
+    /// Reads these sources in place of the files, with the same axes, fields and inputs.
+    pub fn read(&self, sources: Vec<Source>) -> Result<Loaded, Error> {
+        if sources.is_empty() {
             return Err(Error::NoFiles);
         }
         self.noise.map_or(Ok(()), AddedNoise::check)?;
+        let Data { axes, axes_dir, fields, inputs, .. } = self.data.clone();
         let selection = Selection { axes, fields, inputs, base: axes_dir.unwrap_or_default() };
-        let mut loaded = self.on_threads(|| Ok(files::load(&files, &selection)?))?;
-        for (axis, [start, end]) in window {
-            loaded.dataset = loaded.dataset.window(axis, start..end).map_err(Error::Window)?;
-        }
-        if self.noise.is_some() {
-            loaded.dataset = self.with_noise(&loaded.dataset)?;
-        }
-        Ok(loaded)
+        self.on_threads(|| Ok(files::load_sources(sources, &selection)?))
+    }
+
+    /// Keeps the window of what was read, and adds the noise.
+    pub fn prepare<'a>(&self, whole: &'a Loaded) -> Result<Cow<'a, Loaded>, Error> {
+        self.on_threads(|| {
+            let mut loaded = Cow::Borrowed(whole);
+            let with = |dataset| Cow::Owned(Loaded { dataset, notes: whole.notes.clone() });
+            for (&axis, &[start, end]) in &self.data.window {
+                loaded = with(loaded.dataset.window(axis, start..end).map_err(Error::Window)?);
+            }
+            Ok(if self.noise.is_some() { with(self.with_noise(&loaded.dataset)?) } else { loaded })
+        })
     }
 
     /// The data with the experiment's noise, if it has any.

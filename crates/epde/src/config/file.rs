@@ -1,6 +1,6 @@
 //! Reads an experiment from its file, and explains what is wrong with one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Experiment, reference};
 use crate::{Error, Outcome};
@@ -26,6 +26,21 @@ impl Experiment {
         experiment.data.map_paths(|file| Ok(folder.join(file)))?;
         experiment.output.dir = experiment.output.dir.map(|dir| folder.join(dir));
         experiment.forecast.file = experiment.forecast.file.map(|file| folder.join(file));
+        Ok(experiment)
+    }
+
+    /// The experiment among the paths or in `config`, or else the default one. Any other paths are its data.
+    pub fn of_paths(paths: Vec<PathBuf>, config: Option<PathBuf>) -> Result<Self, Error> {
+        let (mut configs, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| Self::is_file_name(path));
+        configs.extend(config);
+        let mut experiment = match &configs[..] {
+            [] => Self::default(),
+            [path] => Self::from_file(path)?,
+            [a, b, ..] => return Err(Error::TwoExperiments(a.clone(), b.clone())),
+        };
+        if !files.is_empty() {
+            experiment.data.files = files;
+        }
         Ok(experiment)
     }
 
@@ -61,7 +76,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// A suggestion for serde's "unknown field `a`, expected `b` or `c`", and the same for variants.
-fn hint(message: &str) -> Option<String> {
+pub(super) fn hint(message: &str) -> Option<String> {
     let mut quoted = message.strip_prefix("unknown ")?.split('`').skip(1).step_by(2);
     let unknown = quoted.next()?;
     let sections = reference::sections();
@@ -69,7 +84,12 @@ fn hint(message: &str) -> Option<String> {
     if let (true, Some(section)) = (message.starts_with("unknown field"), home) {
         return Some(format!("`{unknown}` belongs under [{}]", section.name));
     }
+    nearest(unknown, quoted)
+}
+
+/// A suggestion of the known name that is most like an unknown one.
+pub(super) fn nearest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
     let likeness = |known: &&str| strsim::jaro(&unknown.to_lowercase(), known);
-    let nearest = quoted.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    let nearest = known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
     (likeness(&nearest) >= LIKENESS).then(|| format!("did you mean `{nearest}`?"))
 }

@@ -46,6 +46,13 @@ pub struct Forecast {
     pub file: Option<PathBuf>,
 }
 
+impl Forecast {
+    /// Whether it states its own start and end, so that a result's data have no part in it.
+    pub fn stands_alone(&self) -> bool {
+        !self.initial.is_empty() && self.until.is_some()
+    }
+}
+
 /// What happens at the ends of a space axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use epde_core::{Jet, Samples};
 use epde_data::{DataError, Grid, GridRun};
 use epde_diff::{Orders, Smoothed, Spline};
-use epde_solver::{Setup, System};
+use epde_solver::{Cancelled, Setup, System};
 use ndarray::{ArrayD, Axis};
 
 use super::Solved;
@@ -30,13 +30,14 @@ pub(crate) struct FromData<'a> {
     pub initial: Formulas,
     pub boundary: Option<Boundary>,
     pub work: f64,
+    pub cancelled: Cancelled<'a>,
 }
 
 impl<'a> FromData<'a> {
     /// The solution over the whole run.
     pub fn whole(system: &'a System, run: &'a GridRun, work: f64) -> Self {
         let times = run.grid.coordinates(0).to_vec();
-        Self { system, run, first: 0, times, initial: Formulas::default(), boundary: None, work }
+        Self { system, run, first: 0, times, initial: Formulas::default(), boundary: None, work, cancelled: &|| false }
     }
 
     pub fn solve(&self) -> Result<Solved, Error> {
@@ -77,6 +78,7 @@ impl<'a> FromData<'a> {
             known: Some(&known),
             slack,
             work: self.work,
+            cancelled: self.cancelled,
         };
         let solution = system.solve(&setup)?;
         Ok(Solved::new(system, grid, periods, solution))

@@ -152,6 +152,21 @@ impl Simulation {
         Self { axes: symbols.axes.clone(), solution: solved.run, summary }
     }
 
+    /// Why the solution is unreliable from some time on, if it is.
+    pub fn warning(&self) -> Option<String> {
+        let when = self.when(self.summary.unresolved_at?);
+        Some(format!("from {when} on, the grid is too coarse and the solution unreliable"))
+    }
+
+    /// Why and when the solution ends early, if it does.
+    pub fn failure(&self) -> Option<String> {
+        Some(format!("{} at {}", self.summary.halt_reason.as_ref()?, self.when(self.summary.halted_at?)))
+    }
+
+    fn when(&self, time: f64) -> String {
+        format!("{} = {}", self.axes[0], crate::outcome::significant(time, 6))
+    }
+
     /// The solution as the bytes of a file that `epde` reads back.
     pub fn encode(&self, format: Format) -> std::io::Result<Vec<u8>> {
         let names: Vec<_> = self.summary.fields.iter().map(|field| field.name.clone()).collect();

@@ -129,6 +129,7 @@ impl Shooting<'_> {
             known: Some(self.known),
             slack: 0.0,
             work: work.get(),
+            cancelled: &|| false,
         };
         let solution = self.system.solve(&setup).ok()?;
         work.set(work.get() - solution.work - (grid.len() * first.len()) as f64);

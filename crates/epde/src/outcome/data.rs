@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use epde_core::Symbols;
 use epde_data::files::Loaded;
 use epde_data::{Axis, Dataset, Role, Run};
 use epde_infer::NoiseReport;
@@ -75,6 +76,15 @@ impl DataSummary {
     /// Describes what was read, without estimating its noise.
     pub fn of(loaded: &Loaded) -> Self {
         Self::new(&loaded.dataset, &loaded.notes, &[])
+    }
+
+    /// The names that equations of these data are written in.
+    pub fn symbols(&self) -> Symbols {
+        Symbols {
+            axes: self.axes.clone(),
+            variables: self.variables.iter().map(|variable| variable.name.clone()).collect(),
+            fields: self.variables.iter().filter(|variable| variable.role == Role::Field).count(),
+        }
     }
 
     /// Describes a dataset, with the noise of as many variables as `noise` holds.

@@ -1,9 +1,11 @@
 //! Results and data as plain text.
 
-use epde::Outcome;
-use epde::data::Role;
-use epde::forecast::SimulationSummary;
-use epde::outcome::{DataSummary, Model, SindySummary, significant};
+use epde_data::Role;
+
+use crate::Outcome;
+use crate::config::Boundary;
+use crate::forecast::SimulationSummary;
+use crate::outcome::{DataSummary, Model, SindySummary, significant};
 
 /// The most rows in a table of models; JSON holds them all.
 const MOST_MODELS: usize = 20;
@@ -51,8 +53,8 @@ pub fn simulation(summary: &SimulationSummary) -> String {
     let equations: String = summary.equations.iter().map(|equation| format!("    {equation}\n")).collect();
     let [from, until] = [summary.span[0], summary.halted_at.unwrap_or(summary.span[1])].map(short);
     let ends = summary.boundaries.iter().map(|(axis, boundary)| match boundary {
-        epde::config::Boundary::Periodic => format!(" Axis {axis} is periodic."),
-        epde::config::Boundary::Data => format!(" The ends in {axis} follow the data."),
+        Boundary::Periodic => format!(" Axis {axis} is periodic."),
+        Boundary::Data => format!(" The ends in {axis} follow the data."),
     });
     let mut rows = vec![row(["field", "range", "samples compared", "relative L2 error"])];
     for field in &summary.fields {
@@ -145,12 +147,12 @@ fn row<const N: usize>(cells: [&str; N]) -> Row {
 }
 
 fn more(hidden: usize) -> String {
-    if hidden == 0 { String::new() } else { format!("  and {hidden} more, which --json lists\n") }
+    if hidden == 0 { String::new() } else { format!("  and {hidden} more, which the JSON lists\n") }
 }
 
 /// A coordinate, without the noise in its last digits.
 fn short(value: f64) -> String {
-    significant(value, 10).parse().map_or_else(|_| value.to_string(), epde::core::number_text)
+    significant(value, 10).parse().map_or_else(|_| value.to_string(), epde_core::number_text)
 }
 
 /// Text from a file, made safe for one line of a terminal.
