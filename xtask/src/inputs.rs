@@ -30,9 +30,10 @@ impl Input {
         match self {
             Self::Series(_) | Self::Dense(_) => &["u_t = u*v - w", "v_t = u - v", "w_t = u + 0.3*w"],
             Self::Line(..) => &["u_t = 0.15*u_xx - 0.7*u*u_x + 0.3*u"],
-            Self::Plane(..) => {
-                &["u_t = 0.06*u_xx + 0.06*u_yy + 0.8*u - 0.8*u*v", "v_t = 0.11*v_xx + 0.11*v_yy + 0.6*u*v - 0.7*v"]
-            }
+            Self::Plane(..) => &[
+                "u_t = 0.06*u_xx + 0.06*u_yy + 0.8*u - 0.8*u*v",
+                "v_t = 0.11*v_xx + 0.11*v_yy + 0.6*u*v - 0.7*v",
+            ],
         }
     }
 
@@ -58,10 +59,17 @@ impl Input {
         let (samples, until, grid, initial): (_, _, _, &[&str]) = match self {
             Self::Series(samples) => (samples, 0.05 * samples as f64, vec![], &flow),
             Self::Dense(samples) => (samples, 200.0, vec![], &flow),
-            Self::Line(t, x) => (t, 4.0, vec![circle("x", x)], &["u=sin(x) + 0.6*cos(2.5*x) + 0.3*sin(0.5*x)"]),
+            Self::Line(t, x) => {
+                (t, 4.0, vec![circle("x", x)], &["u=sin(x) + 0.6*cos(2.5*x) + 0.3*sin(0.5*x)"])
+            }
             Self::Plane(t, x) => {
                 let prey = "u=1.2 + 0.5*sin(x)*cos(1.5*y) + 0.4*cos(2*x + 0.5*y)";
-                (t, 5.0, vec![circle("x", x), circle("y", x)], &[prey, "v=1 + 0.4*cos(0.5*x - 2*y) + 0.3*sin(1.5*x + y)"])
+                (
+                    t,
+                    5.0,
+                    vec![circle("x", x), circle("y", x)],
+                    &[prey, "v=1 + 0.4*cos(0.5*x - 2*y) + 0.3*sin(1.5*x + y)"],
+                )
             }
         };
         let forecast = Forecast {

@@ -47,12 +47,18 @@ impl Epde {
     pub fn build() -> Result<Self> {
         let mut cargo = Command::new(env!("CARGO"));
         execute(cargo.args(["build", "--release", "--package", "epde-cli"]).current_dir(crate::workspace()))?;
-        let profiles = std::env::current_exe()?.ancestors().nth(2).context("xtask lies in target/")?.to_owned();
+        let profiles =
+            std::env::current_exe()?.ancestors().nth(2).context("xtask lies in target/")?.to_owned();
         Ok(Self(profiles.join("release/epde")))
     }
 
     /// Runs it in a folder. GNU time reports the peak memory, which in a child of ours would start from our own.
-    pub fn measure(&self, folder: &Path, arguments: impl IntoIterator<Item: AsRef<OsStr>>, threads: usize) -> Result<Measured> {
+    pub fn measure(
+        &self,
+        folder: &Path,
+        arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+        threads: usize,
+    ) -> Result<Measured> {
         let mut command = Command::new("time");
         command.args(["--quiet", "--format", "%M"]).arg(&self.0).args(arguments).current_dir(folder);
         command.env("RAYON_NUM_THREADS", threads.to_string());
@@ -62,7 +68,9 @@ impl Epde {
         let kib: f64 = log.lines().last().unwrap_or_default().parse().context("GNU time gave no memory")?;
         let output = match output.status.code() {
             Some(0 | 1) => Ok(String::from_utf8(output.stdout)?),
-            _ => Err(log.lines().find(|line| line.starts_with("error")).unwrap_or("it was killed").to_owned()),
+            _ => {
+                Err(log.lines().find(|line| line.starts_with("error")).unwrap_or("it was killed").to_owned())
+            }
         };
         Ok(Measured { seconds, peak_mib: kib / 1024.0, output })
     }

@@ -77,8 +77,11 @@ pub fn run(args: SimulateArgs) -> Result<ExitCode> {
     }
     let simulation = epde::simulate(&experiment)?;
     let summary = &simulation.summary;
-    let text =
-        if output.json { serde_json::to_string_pretty(summary)? + "\n" } else { epde::text::simulation(summary) };
+    let text = if output.json {
+        serde_json::to_string_pretty(summary)? + "\n"
+    } else {
+        epde::text::simulation(summary)
+    };
     if piped {
         emit(simulation.encode(Format::Csv)?)?;
         tell(text.trim_end());

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use epde_linalg::dot;
+use epde_linalg::{axpy, dot};
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -10,6 +10,8 @@ use crate::{Projection, Term};
 
 /// Columns shorter than this cost less than handing them to another thread.
 const PARALLEL_ROWS: usize = 16_384;
+/// Columns this long cost more to fetch from memory than to compute again in the cache.
+const STREAMED_ROWS: usize = 1 << 17;
 
 /// A term's number in one [`Columns`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +37,7 @@ struct Entry {
 /// Interned terms, their columns, and the inner products of those.
 ///
 /// Each inner product is computed once. So is each column, until the budget is full and the one that
-/// has gone unused longest makes room. Neither that nor the number of threads changes any value.
+/// has gone unused longest makes room; very long ones are not kept at all. Neither that nor the number of threads changes any value.
 pub struct Columns<'a, P: Projection + ?Sized> {
     projection: &'a P,
     capacity: usize,
@@ -87,8 +89,12 @@ impl<'a, P: Projection + ?Sized> Columns<'a, P> {
         let pair = |i: usize, j: usize| [ids[i].min(ids[j]), ids[i].max(ids[j])];
         let pairs = (0..ids.len()).flat_map(|i| (0..=i).map(move |j| pair(i, j)));
         let missing: Vec<_> = pairs.filter(|pair| !self.products.contains_key(pair)).collect();
-        self.load(missing.as_flattened());
-        let products = self.map(&missing, |&[a, b]| dot(self.loaded(a), self.loaded(b)));
+        let products = if self.projection.rows() >= STREAMED_ROWS && self.projection.parts() > 1 {
+            self.streamed(&missing)
+        } else {
+            self.load(missing.as_flattened());
+            self.map(&missing, |&[a, b]| dot(self.loaded(a), self.loaded(b)))
+        };
         self.products.extend(missing.into_iter().zip(products));
         Array2::from_shape_fn((ids.len(), ids.len()), |(i, j)| self.products[&pair(i, j)])
     }
@@ -99,6 +105,26 @@ impl<'a, P: Projection + ?Sized> Columns<'a, P> {
         let values = ids.iter().map(|&id| self.loaded(id)).collect::<Vec<_>>().concat();
         let transposed = Array2::from_shape_vec((ids.len(), self.projection.rows()), values);
         transposed.expect("a projection's columns have its number of rows").reversed_axes()
+    }
+
+    /// The inner products of pairs of columns, which are computed a part at a time and never stored.
+    fn streamed(&self, pairs: &[[TermId; 2]]) -> Vec<f64> {
+        let of_part = |index: usize| {
+            let mut parts = HashMap::new();
+            for &id in pairs.as_flattened() {
+                parts.entry(id).or_insert_with(|| self.projection.part(self.term(id), index));
+            }
+            pairs.iter().map(|[a, b]| dot(&parts[a], &parts[b])).collect::<Vec<f64>>()
+        };
+        let parts = if pairs.is_empty() { 0 } else { self.projection.parts() };
+        let mut sums = vec![0.0; pairs.len()];
+        (0..parts)
+            .into_par_iter()
+            .map(of_part)
+            .collect::<Vec<_>>()
+            .iter()
+            .for_each(|part| axpy(1.0, part, &mut sums));
+        sums
     }
 
     fn loaded(&self, id: TermId) -> &[f64] {

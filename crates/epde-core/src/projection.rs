@@ -10,4 +10,14 @@ pub trait Projection: Sync {
 
     /// The column of a term. It may hold non-finite values where the term is undefined.
     fn column(&self, term: &Term) -> Vec<f64>;
+
+    /// Into how many parts the rows fall, if a column can be computed a part at a time.
+    fn parts(&self) -> usize {
+        1
+    }
+
+    /// One part of a column.
+    fn part(&self, term: &Term, _index: usize) -> Vec<f64> {
+        self.column(term)
+    }
 }

@@ -25,7 +25,11 @@ impl Samples {
     }
 
     /// These jets of a run, by one method. They are sorted by their variables.
-    pub fn differentiated(run: &GridRun, jets: &[Jet], method: &dyn Differentiator) -> Result<Self, DiffError> {
+    pub fn differentiated(
+        run: &GridRun,
+        jets: &[Jet],
+        method: &dyn Differentiator,
+    ) -> Result<Self, DiffError> {
         let mut samples = Self::new(run.grid.clone());
         samples.differentiate(jets, method, |variable| run.values[variable].view().into())?;
         Ok(samples)
@@ -43,7 +47,11 @@ impl Samples {
         let of_variable = |jets: &[Jet]| -> Result<Vec<_>, DiffError> {
             let values = values(jets[0].variable);
             let derivatives = method.fit(&self.grid, values.view())?;
-            jets.par_iter().map(|jet| derivatives.derivative(jet.orders)).collect::<Vec<_>>().into_iter().collect()
+            jets.par_iter()
+                .map(|jet| derivatives.derivative(jet.orders))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect()
         };
         let arrays: Vec<_> = missing.par_chunk_by(|a, b| a.variable == b.variable).map(of_variable).collect();
         let arrays = arrays.into_iter().collect::<Result<Vec<_>, _>>()?;
@@ -53,7 +61,10 @@ impl Samples {
 
     /// The samples within these indices on each axis, of which none is empty.
     pub(crate) fn cropped(self, ranges: &[Range<usize>]) -> Self {
-        let kept = ranges.iter().enumerate().map(|(axis, range)| self.grid.coordinates(axis)[range.clone()].to_vec());
+        let kept = ranges
+            .iter()
+            .enumerate()
+            .map(|(axis, range)| self.grid.coordinates(axis)[range.clone()].to_vec());
         let grid = Grid::new(kept.collect()).expect("part of a grid is a grid");
         let crop = |all: ArrayD<f64>| copied(all.slice_each_axis(|axis| ranges[axis.axis.0].clone().into()));
         Self { grid, jets: self.jets.into_par_iter().map(|(jet, all)| (jet, crop(all))).collect() }
@@ -90,17 +101,16 @@ impl Samples {
 
     /// The values of an expression at every point of the grid, in standard layout.
     pub fn values(&self, expr: &Expr) -> Tensor<'_> {
-        self.spread(expr.evaluate(&|leaf| self.leaf(leaf)))
+        spread(expr.evaluate(&|leaf| self.leaf(leaf)), &self.grid.shape())
     }
+}
 
-    /// A tensor broadcast to the whole grid, in standard layout.
-    pub fn spread<'a>(&self, tensor: Tensor<'a>) -> Tensor<'a> {
-        let shape = self.grid.shape();
-        if tensor.shape() == shape && tensor.is_standard_layout() {
-            return tensor;
-        }
-        let mut full = ArrayD::zeros(shape);
-        full.assign(&tensor);
-        full.into()
+/// A tensor broadcast to a shape, in standard layout.
+pub(crate) fn spread<'a>(tensor: Tensor<'a>, shape: &[usize]) -> Tensor<'a> {
+    if tensor.shape() == shape && tensor.is_standard_layout() {
+        return tensor;
     }
+    let mut full = ArrayD::zeros(shape);
+    full.assign(&tensor);
+    full.into()
 }

@@ -3,9 +3,15 @@
 use std::ops::Range;
 
 use epde_data::GridRun;
+use epde_data::arrays::flat;
 use epde_diff::{DiffError, Differentiator};
+use ndarray::Axis;
 
-use crate::{Jet, Leaf, Projection, Samples, Term, Value};
+use crate::samples::spread;
+use crate::{Expr, Jet, Leaf, Projection, Samples, Term, Value};
+
+/// About the rows in a part of a column, of which a candidate's stay in the cache.
+const PART: usize = 8192;
 
 /// The interior of one run.
 struct Interior {
@@ -21,6 +27,8 @@ struct Interior {
 /// are compared on the same points.
 pub struct Weighted {
     runs: Vec<Interior>,
+    /// Each a run, and some samples of its first axis.
+    parts: Vec<(usize, Range<usize>)>,
 }
 
 impl Weighted {
@@ -36,7 +44,11 @@ impl Weighted {
         for run in runs {
             interiors.extend(Interior::new(run, jets, differentiator, boundary)?);
         }
-        Ok(Self { runs: interiors })
+        let parts_of = |(index, run): (usize, &Interior)| {
+            let (all, step) = (run.planes(), (PART * run.planes()).div_ceil(run.roots.len()));
+            (0..all).step_by(step).map(move |first| (index, first..all.min(first + step)))
+        };
+        Ok(Self { parts: interiors.iter().enumerate().flat_map(parts_of).collect(), runs: interiors })
     }
 
     /// The number of points whose weight is not zero.
@@ -51,20 +63,44 @@ impl Projection for Weighted {
     }
 
     fn column(&self, term: &Term) -> Vec<f64> {
-        let expr = term.expr();
-        let mut column = Vec::with_capacity(self.rows());
-        for Interior { samples, roots } in &self.runs {
-            let values = samples.values(&expr);
-            let values = values.as_slice().expect("samples are in standard layout");
-            column.extend(
-                values.iter().zip(roots).map(|(value, &root)| if root > 0.0 { value * root } else { 0.0 }),
-            );
-        }
+        let (expr, mut column) = (term.expr(), Vec::with_capacity(self.rows()));
+        self.runs.iter().for_each(|run| run.extend(&expr, 0..run.planes(), &mut column));
         column
+    }
+
+    fn parts(&self) -> usize {
+        self.parts.len()
+    }
+
+    fn part(&self, term: &Term, index: usize) -> Vec<f64> {
+        let ((run, planes), mut part) = (self.parts[index].clone(), Vec::new());
+        self.runs[run].extend(&term.expr(), planes, &mut part);
+        part
     }
 }
 
 impl Interior {
+    /// The samples along the first axis.
+    fn planes(&self) -> usize {
+        self.samples.grid().coordinates(0).len()
+    }
+
+    /// Appends the weighted values at some samples of the first axis.
+    fn extend(&self, expr: &Expr, planes: Range<usize>, column: &mut Vec<f64>) {
+        let leaf = |leaf| {
+            let mut values = self.samples.leaf(leaf);
+            if values.shape().first() == Some(&self.planes()) {
+                values.slice_axis_inplace(Axis(0), planes.clone().into());
+            }
+            values
+        };
+        let (mut shape, size) = (self.samples.grid().shape(), self.roots.len() / self.planes());
+        shape[0] = planes.len();
+        let values = spread(expr.evaluate(&leaf), &shape);
+        let pairs = flat(&values).iter().zip(&self.roots[planes.start * size..]);
+        column.extend(pairs.map(|(value, &root)| if root > 0.0 { value * root } else { 0.0 }));
+    }
+
     /// The run without its strip, if anything is left.
     fn new(
         run: &GridRun,
@@ -88,7 +124,7 @@ impl Interior {
             samples.leaf(Leaf::Coordinate(axis)).mapv(root).into()
         });
         let product = parabolas.reduce(Value::times).expect("a grid has an axis");
-        let mut roots: Vec<f64> = samples.spread(product).iter().copied().collect();
+        let mut roots: Vec<f64> = spread(product, &samples.grid().shape()).iter().copied().collect();
         for values in jets.iter().filter_map(|&jet| samples.get(jet)?.as_slice()) {
             roots
                 .iter_mut()

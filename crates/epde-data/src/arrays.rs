@@ -77,7 +77,8 @@ impl Tally {
     /// Of an array in any layout.
     pub fn of(array: ArrayViewD<f64>) -> Self {
         let Some(values) = array.as_slice_memory_order() else { return Self::of(copied(array).view()) };
-        let piece = |piece: Range<usize>| values[piece].iter().fold(Self::EMPTY, |tally, &value| tally.with(value));
+        let piece =
+            |piece: Range<usize>| values[piece].iter().fold(Self::EMPTY, |tally, &value| tally.with(value));
         in_pieces(values.len(), piece).into_iter().sum()
     }
 

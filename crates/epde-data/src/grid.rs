@@ -57,6 +57,12 @@ impl Grid {
         self.steps[axis_position]
     }
 
+    /// The grid with other coordinates on the axis at this position.
+    pub fn with_axis(&self, axis_position: usize, coordinates: &[f64]) -> Result<Grid, DataError> {
+        let along = |axis| if axis == axis_position { coordinates } else { self.coordinates(axis) }.to_vec();
+        Grid::new((0..self.ndim()).map(along).collect())
+    }
+
     /// The same grid with its axes taken in this order.
     pub(crate) fn permuted(&self, order: &[usize]) -> Grid {
         Grid {

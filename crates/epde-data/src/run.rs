@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayD, ArrayViewD, Slice};
+use ndarray::{Array1, Array2, ArrayD, ArrayViewD};
 
-use crate::arrays::standard;
+use crate::arrays::{copied, standard};
 use crate::{Axis, DataError, Grid, MIN_SAMPLES, Variable, grid::check_finite};
 
 /// Samples on a rectangular grid.
@@ -16,6 +16,19 @@ pub struct GridRun {
     /// One array of the grid's shape for each variable. NaN marks a missing sample. In a
     /// [`Dataset`](crate::Dataset) the arrays are in standard layout.
     pub values: Vec<ArrayD<f64>>,
+}
+
+impl GridRun {
+    /// The samples within these indices of the axis at a position.
+    ///
+    /// # Panics
+    /// If the range reaches past the axis.
+    pub fn cropped(&self, position: usize, range: Range<usize>) -> Result<Self, DataError> {
+        let crop =
+            |values: &ArrayD<f64>| copied(values.slice_axis(ndarray::Axis(position), range.clone().into()));
+        let grid = self.grid.with_axis(position, &self.grid.coordinates(position)[range.clone()])?;
+        Ok(Self { grid, values: self.values.iter().map(crop).collect() })
+    }
 }
 
 /// Samples at arbitrary points.
@@ -135,16 +148,7 @@ impl Run {
             len: levels.len(),
         })?;
         Ok(match self {
-            Run::Grid(run) => {
-                let mut coordinates: Vec<_> = (0..run.grid.ndim()).map(|i| self.levels(i).into_owned()).collect();
-                coordinates[position] = kept.to_vec();
-                let (along, slice) = (ndarray::Axis(position), Slice::from(range));
-                let crop = |v: &ArrayD<f64>| v.slice_axis(along, slice).to_owned();
-                Run::Grid(GridRun {
-                    grid: Grid::new(coordinates)?,
-                    values: run.values.iter().map(crop).collect(),
-                })
-            }
+            Run::Grid(run) => Run::Grid(run.cropped(position, range)?),
             Run::Scattered(run) => {
                 let inside = |c: &f64| kept.first() <= Some(c) && Some(c) <= kept.last();
                 let rows: Vec<_> =

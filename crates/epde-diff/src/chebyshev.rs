@@ -23,13 +23,16 @@ pub struct Chebyshev {
     /// The degree of the series, and so the highest derivative: below the window, and at most 20.
     pub degree: usize,
     /// The standard deviation, from 0.1 to 100 samples, of a Gaussian that first smooths the field
-    /// along every axis. Without it the field is left as it is.
+    /// along every axis.
     pub smoothing: Option<f64>,
+    /// Whether the data choose that Gaussian on each axis, where `smoothing` is left out. Clean data, and data
+    /// with gaps, stay as they are.
+    pub denoise: bool,
 }
 
 impl Default for Chebyshev {
     fn default() -> Self {
-        Self { window: 9, degree: 6, smoothing: None }
+        Self { window: 9, degree: 6, smoothing: None, denoise: false }
     }
 }
 
@@ -47,7 +50,11 @@ impl Chebyshev {
         field: CowArray<'a, f64, IxDyn>,
         axis: usize,
     ) -> Result<CowArray<'a, f64, IxDyn>, DiffError> {
-        let Some(sigma) = self.smoothing else { return Ok(field) };
+        let sigma = match self.smoothing {
+            None if self.denoise => gaussian::best_width(grid.coordinates(axis), field.view(), axis)?,
+            stated => stated,
+        };
+        let Some(sigma) = sigma else { return Ok(field) };
         Ok(gaussian::smoother(grid.coordinates(axis), sigma)?.apply(field.view(), axis).into())
     }
 

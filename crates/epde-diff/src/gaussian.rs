@@ -1,12 +1,18 @@
 //! Gaussian smoothing along one axis.
 
-use ndarray::{Array2, arr1};
+use ndarray::{Array2, ArrayViewD, Axis, arr1};
 
 use crate::stencil::windowed;
 use crate::{AxisOperator, DiffError, local_fit};
 
 /// Where the kernel is cut off, in standard deviations.
 const TRUNCATION: f64 = 4.0;
+/// The widths that the data choose among, in samples.
+const NARROWEST: f64 = 0.4;
+const WIDEST: f64 = 32.0;
+const GROWTH: f64 = 1.25;
+/// A shorter axis does not show its noise.
+const FEWEST_SAMPLES: usize = 16;
 
 /// Smooths with a Gaussian whose standard deviation is `sigma` samples.
 ///
@@ -24,4 +30,35 @@ pub(crate) fn smoother(coordinates: &[f64], sigma: f64) -> Result<AxisOperator, 
         let weights = local_fit::weights(&mut basis, &mut arr1(&[1.0, 0.0]))?;
         Some(weights.iter().zip(root).map(|(weight, root)| weight * root).collect())
     })
+}
+
+/// The width that gives the second differences along an axis their least error, by Mallows' Cp, unless the samples
+/// are best left alone. So are any with gaps, which a kernel would widen.
+pub(crate) fn best_width(
+    coordinates: &[f64],
+    values: ArrayViewD<f64>,
+    axis: usize,
+) -> Result<Option<f64>, DiffError> {
+    let widest = WIDEST.min(coordinates.len() as f64 / (2.0 * TRUNCATION));
+    if coordinates.len() < FEWEST_SAMPLES {
+        return Ok(None);
+    }
+    let mean_square =
+        |values: ArrayViewD<f64>, order| values.diff(order, Axis(axis)).pow2().mean().unwrap_or(f64::NAN);
+    // A sixth difference leaves little of a smooth signal, and multiplies the variance of white noise by 924.
+    let noise = mean_square(values.view(), 6) / 924.0;
+    // The second differences of neighbouring samples of that noise have the covariances 6, -4 and 1.
+    let optimism = |kernel: &[f64]| 2.0 * noise * (6.0 * kernel[0] - 8.0 * kernel[1] + 2.0 * kernel[2]);
+    let mut best = (optimism(&[1.0, 0.0, 0.0]), None);
+    for sigma in (0..).map(|step| NARROWEST * GROWTH.powi(step)).take_while(|&sigma| sigma <= widest) {
+        let (smoother, middle) = (smoother(coordinates, sigma)?, coordinates.len() / 2);
+        let (first, kernel) = smoother.row(middle);
+        let change = smoother.apply(values.view(), axis) - &values;
+        let score = mean_square(change.view(), 2) + optimism(&kernel[middle - first..]);
+        if score.is_nan() || score >= best.0 {
+            break;
+        }
+        best = (score, Some(sigma));
+    }
+    Ok(best.1)
 }

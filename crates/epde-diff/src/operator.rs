@@ -45,7 +45,10 @@ impl AxisOperator {
     /// The means over these windows of an axis with `n` samples, each widened by `reach` on both sides.
     pub fn averaging(n: usize, windows: impl Iterator<Item = Range<usize>>, reach: usize) -> Self {
         let widened = windows.map(|window| window.start.saturating_sub(reach)..n.min(window.end + reach));
-        Self::from_rows(n, widened.map(|window| (window.start, vec![1.0 / window.len() as f64; window.len()])))
+        Self::from_rows(
+            n,
+            widened.map(|window| (window.start, vec![1.0 / window.len() as f64; window.len()])),
+        )
     }
 
     /// The map whose rows have `width` weights each, which lie one row after another.
@@ -121,7 +124,10 @@ impl AxisOperator {
         let mut weights = vec![0.0; total];
         for i in 0..self.rows() {
             let (start, row) = self.row(i);
-            spans[start..].iter().zip(row).for_each(|(span, &weight)| weights[span.offset + i - span.start] = weight);
+            spans[start..]
+                .iter()
+                .zip(row)
+                .for_each(|(span, &weight)| weights[span.offset + i - span.start] = weight);
         }
         Self { inputs: self.rows(), spans, weights, sliding: 0..0 }
     }

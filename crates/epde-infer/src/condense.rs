@@ -10,7 +10,6 @@ use rayon::prelude::*;
 
 use crate::InferError;
 use crate::observed::Observed;
-use crate::pauses::cut_grid;
 
 /// Samples are not merged below this many points in a run, where the work is small anyway.
 const ENOUGH_POINTS: [usize; 2] = [400, 150_000];
@@ -61,9 +60,11 @@ pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smooth
         (0..shape.len()).map(|axis| groups(axis).map(|group| middle(axis, group)).collect()).collect(),
     )?;
     let points: Vec<&[f64]> = (0..shape.len()).map(|axis| coarse.coordinates(axis)).collect();
-    let means: Vec<_> = (0..shape.len()).map(|axis| AxisOperator::averaging(shape[axis], groups(axis), 0)).collect();
+    let means: Vec<_> =
+        (0..shape.len()).map(|axis| AxisOperator::averaging(shape[axis], groups(axis), 0)).collect();
     let merge = |mut field: Smoothed| {
-        let pairs = flat_mut(&mut field.fit).par_iter_mut().zip(flat_mut(&mut field.samples)).with_min_len(GRAIN);
+        let pairs =
+            flat_mut(&mut field.fit).par_iter_mut().zip(flat_mut(&mut field.samples)).with_min_len(GRAIN);
         pairs.for_each(|(u, y)| (*u, *y) = if y.is_nan() { (0.0, 0.0) } else { (*y - *u, 1.0) });
         let [residuals, present] =
             [&field.fit, &field.samples].map(|values| along_axes(values.view(), means.iter().enumerate()));
@@ -125,5 +126,8 @@ fn stretch(run: &Observed, range: Range<usize>) -> Result<Observed, InferError> 
         let (surface, noise) = (field.surface.clone(), field.noise.clone());
         Smoothed { surface, fit, samples, noise, resolution, size: share(field.size), outliers: 0 }
     };
-    Ok(Observed::of(cut_grid(grid, range.clone())?, run.variables.iter().map(cut).collect()))
+    Ok(Observed::of(
+        grid.with_axis(0, &grid.coordinates(0)[range.clone()])?,
+        run.variables.iter().map(cut).collect(),
+    ))
 }

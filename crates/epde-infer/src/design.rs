@@ -42,7 +42,8 @@ impl Design {
     /// The columns, which have so many rows, as one matrix.
     pub fn matrix(&self, rows: usize) -> Array2<f64> {
         let panels: Vec<_> = self.panels.iter().map(|panel| panel.view()).collect();
-        ndarray::concatenate(Axis(1), &panels).map_or_else(|_| Array2::zeros((rows, 0)), epde_data::arrays::standard)
+        ndarray::concatenate(Axis(1), &panels)
+            .map_or_else(|_| Array2::zeros((rows, 0)), epde_data::arrays::standard)
     }
 
     pub fn column(&self, j: usize) -> ArrayView1<'_, f64> {
@@ -54,7 +55,10 @@ impl Design {
     pub fn normalize(&mut self) {
         self.panels.par_iter_mut().for_each(|panel| {
             let mut energies = Array1::<f64>::zeros(panel.ncols());
-            panel.rows().into_iter().for_each(|row| energies.zip_mut_with(&row, |energy, x| *energy += x * x));
+            panel
+                .rows()
+                .into_iter()
+                .for_each(|row| energies.zip_mut_with(&row, |energy, x| *energy += x * x));
             let scales = energies.mapv(|energy| if energy.is_normal() { energy.sqrt().recip() } else { 0.0 });
             panel.zip_mut_with(&scales, |x, &scale| *x = if scale == 0.0 { 0.0 } else { *x * scale });
         });

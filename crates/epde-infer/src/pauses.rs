@@ -1,11 +1,10 @@
 //! Cutting runs where the record pauses, so that nothing is integrated across what was never seen.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
+use epde_data::GridRun;
 use epde_data::arrays::Tally;
-use epde_data::{Grid, GridRun};
-use ndarray::{Axis, Slice};
+use ndarray::Axis;
 
 use crate::InferError;
 
@@ -41,18 +40,6 @@ pub fn split(run: &GridRun, fields: usize) -> Result<Vec<Cow<'_, GridRun>>, Infe
         return Ok(vec![Cow::Borrowed(run)]);
     }
     cuts.windows(2)
-        .map(|cut| stretch(run, present[cut[0]]..present[cut[1] - 1] + 1).map(Cow::Owned))
+        .map(|cut| Ok(Cow::Owned(run.cropped(0, present[cut[0]]..present[cut[1] - 1] + 1)?)))
         .collect()
-}
-
-fn stretch(run: &GridRun, range: Range<usize>) -> Result<GridRun, InferError> {
-    let values =
-        run.values.iter().map(|values| values.slice_axis(Axis(0), Slice::from(range.clone())).to_owned());
-    Ok(GridRun { values: values.collect(), grid: cut_grid(&run.grid, range)? })
-}
-
-/// The part of a grid within these samples of its first axis.
-pub fn cut_grid(grid: &Grid, range: Range<usize>) -> Result<Grid, InferError> {
-    let others = (1..grid.ndim()).map(|axis| grid.coordinates(axis).to_vec());
-    Ok(Grid::new([grid.coordinates(0)[range].to_vec()].into_iter().chain(others).collect())?)
 }

@@ -61,13 +61,22 @@ impl Search<'_> {
     }
 
     /// The most promising other equations for each field, by the regressions that a solution gives.
-    fn changes(&mut self, ranking: &Ranking, solution: &Trajectory, offset: f64) -> Result<Vec<Equation>, InferError> {
+    fn changes(
+        &mut self,
+        ranking: &Ranking,
+        solution: &Trajectory,
+        offset: f64,
+    ) -> Result<Vec<Equation>, InferError> {
         let mut pool = |current: &Equation| {
-            let terms = current.lhs.as_jet().map(|lead| self.pools.terms(&mut self.library.weak, lead, Reach::Narrow));
+            let terms = current
+                .lhs
+                .as_jet()
+                .map(|lead| self.pools.terms(&mut self.library.weak, lead, Reach::Narrow));
             self.knowledge(current.field).arrange(&terms.unwrap_or_default(), current)
         };
         let pools: Vec<Vec<Term>> = solution.equations.iter().map(&mut pool).collect();
-        let promising = |(field, pool): (usize, &Vec<Term>)| self.promising(ranking, solution, field, pool, offset);
+        let promising =
+            |(field, pool): (usize, &Vec<Term>)| self.promising(ranking, solution, field, pool, offset);
         let proposals: Vec<_> = pools.par_iter().enumerate().map(promising).collect();
         let mut changes = Vec::new();
         for (current, (sides, scored)) in solution.equations.iter().zip(proposals) {
@@ -76,9 +85,8 @@ impl Search<'_> {
             let lead = self.library.guess(current)?.lead;
             for terms in sides {
                 let ids = self.library.intern(&terms)?;
-                changes.extend(Guess::least_squares(&self.library, &metric, lead, ids).map(|guess| Equation {
-                    rhs: guess.coefficients.into_iter().zip(terms).collect(),
-                    ..current.clone()
+                changes.extend(Guess::least_squares(&self.library, &metric, lead, ids).map(|guess| {
+                    Equation { rhs: guess.coefficients.into_iter().zip(terms).collect(), ..current.clone() }
                 }));
             }
         }
@@ -94,7 +102,8 @@ impl Search<'_> {
         pool: &[Term],
         offset: f64,
     ) -> (Vec<Vec<Term>>, u64) {
-        let (current, forced, scale) = (&solution.equations[field], self.knowledge(field).required.len(), ranking.scale);
+        let (current, forced, scale) =
+            (&solution.equations[field], self.knowledge(field).required.len(), ranking.scale);
         let (design, target) = solution.regression(field, pool);
         let (most, mut scored) = (self.most_terms().min(current.rhs.len() + 2), 0);
         let request = Request { pool, forced, most, scale, weight: solution.chi2 };

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use epde_core::Equation;
+use epde_linalg::dot;
 use ndarray::Array2;
+use rayon::prelude::*;
 
 use crate::InferError;
 use crate::ranking::Ranking;
@@ -14,6 +16,10 @@ use crate::whiten::Guess;
 const ROUNDS: usize = 4;
 /// Longer supports are no laws, and each of their pairs of terms costs a covariance.
 const LONGEST: usize = 16;
+/// So a support is fitted only if each further term leaves at most this share of the residual, or if it is at most
+/// so many terms longer than one that does, or than the best so far.
+const CUT: f64 = 0.9;
+const SPARE: usize = 2;
 
 /// One field's library in the weak form, whitened so that the noise of a true equation's residual has
 /// a variance of about one.
@@ -44,21 +50,40 @@ impl Search<'_> {
             let Some(metric) = self.library.metric(&current)? else { break };
             let (design, target) =
                 (self.library.design(&metric, &all.terms), metric.apply(self.library.column(all.lead)));
-            let mut supports = optimizer(&WeakRegression { field, design: design.matrix(target.len()), target });
-            supports
-                .retain(|support| (1..=LONGEST).contains(&support.len()) && tried.insert(support.clone()));
-            self.scored += supports.len() as u64;
-            let sides = supports
-                .iter()
-                .map(|support| support.iter().filter_map(|&j| all.terms.get(j).copied()).collect());
-            let guesses = sides
-                .filter_map(|side| Guess::least_squares(&self.library, &metric, all.lead, side))
+            let regression = WeakRegression { field, design: design.matrix(target.len()), target };
+            let mut supports = optimizer(&regression);
+            supports.retain(|support| (1..=LONGEST).contains(&support.len()));
+            supports.sort_by_key(Vec::len);
+            let guess = |support: &Vec<usize>| {
+                let side = support.iter().filter_map(|&j| all.terms.get(j).copied()).collect();
+                let guess = Guess::least_squares(&self.library, &metric, all.lead, side)?;
+                let residual = metric.apply(&guess.residual(&self.library));
+                Some((dot(&residual, &residual), guess))
+            };
+            let guesses: Vec<(f64, Guess)> = supports.par_iter().filter_map(guess).collect();
+            let longest = worth_their_length(&guesses).max(current.rhs.len()) + SPARE;
+            let guesses = guesses.into_iter().map(|(_, guess)| guess);
+            let guesses: Vec<Guess> = guesses
+                .filter(|guess| guess.terms.len() <= longest && tried.insert(guess.terms.clone()))
                 .collect();
+            let fresh = guesses.len();
+            self.scored += fresh as u64;
             ranking.extend(self.library.candidates(field, guesses, ranking.hopeless()));
-            if supports.is_empty() || self.monitor.should_stop() {
+            if fresh == 0 || self.monitor.should_stop() {
                 break;
             }
         }
         Ok(ranking)
     }
+}
+
+/// The most terms among guesses, shortest first and each with its residual, whose every further term cuts that residual.
+fn worth_their_length(guesses: &[(f64, Guess)]) -> usize {
+    let (mut reached, mut least) = (0, f64::INFINITY);
+    for (residual, guess) in guesses {
+        if *residual < CUT.powi((guess.terms.len() - reached) as i32) * least {
+            (reached, least) = (guess.terms.len(), *residual);
+        }
+    }
+    reached
 }

@@ -148,8 +148,10 @@ impl Point {
         let weighted = self.guess.weighted();
         let mut columns: Vec<Vec<f64>> =
             weighted.iter().map(|&(id, _)| library.column(id).to_vec()).collect();
-        let pairs: Vec<(usize, usize)> = (1..weighted.len()).flat_map(|i| (0..=i).map(move |j| (i, j))).collect();
-        let shared = |&(i, j): &(usize, usize)| library.covariance(weighted[i].0, weighted[j].0).mul_vec(&multipliers);
+        let pairs: Vec<(usize, usize)> =
+            (1..weighted.len()).flat_map(|i| (0..=i).map(move |j| (i, j))).collect();
+        let shared =
+            |&(i, j): &(usize, usize)| library.covariance(weighted[i].0, weighted[j].0).mul_vec(&multipliers);
         let together = (GRAIN / 8).div_ceil(multipliers.len());
         let shared: Vec<Vec<f64>> = pairs.par_iter().with_min_len(together).map(shared).collect();
         for (&(i, j), shared) in pairs.iter().zip(&shared) {

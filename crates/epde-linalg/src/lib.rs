@@ -17,7 +17,7 @@ mod vector;
 pub use banded::{Banded, BandedCholesky};
 pub use error::LinalgError;
 pub use least_squares::{least_squares, triangular_factor, triangular_inverse};
-pub use product::{gram, matmul};
+pub use product::{add_lower_gram, gram, matmul};
 pub use small::SmallCholesky;
 pub use spectral::{Svd, singular_values, svd, symmetric_eigen};
 pub use streamed::{absorb_rows, streamed_factor};

@@ -7,13 +7,27 @@ use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 /// `AᵀA` for a matrix in any memory layout, with both triangles filled.
 pub fn gram(columns: ArrayView2<f64>) -> Array2<f64> {
     let k = columns.ncols();
+    let mut product = Array2::zeros((k, k));
+    add_lower_gram(&mut product, columns);
+    for i in 0..k {
+        for j in 0..i {
+            product[[j, i]] = product[[i, j]];
+        }
+    }
+    product
+}
+
+/// Adds `AᵀA` to the lower triangle of a matrix.
+///
+/// # Panics
+/// Unless that matrix is row-major, with a row and a column for each column of `A`.
+pub fn add_lower_gram(sum: &mut Array2<f64>, columns: ArrayView2<f64>) {
     let packed = contiguous(columns);
     let a = as_faer(&packed);
-    let mut product = Array2::zeros((k, k));
     triangular::matmul(
-        as_faer_mut(&mut product),
+        as_faer_mut(sum),
         BlockStructure::TriangularLower,
-        Accum::Replace,
+        Accum::Add,
         a.transpose(),
         BlockStructure::Rectangular,
         a,
@@ -21,12 +35,6 @@ pub fn gram(columns: ArrayView2<f64>) -> Array2<f64> {
         1.0,
         Par::Seq,
     );
-    for i in 0..k {
-        for j in 0..i {
-            product[[j, i]] = product[[i, j]];
-        }
-    }
-    product
 }
 
 /// `AB` for matrices in any memory layout.

@@ -15,6 +15,7 @@
 //! # Ok::<(), epde_nn::FitError>(())
 //! ```
 
+mod block;
 mod device;
 mod fit;
 mod network;
@@ -23,10 +24,11 @@ mod patience;
 mod taylor;
 mod trainer;
 
+pub use block::{Block, Residuals};
 pub use fit::{Fit, FitError};
 pub use network::Network;
 pub use patience::Patience;
-pub use trainer::{Block, Residuals, Trainer};
+pub use trainer::Trainer;
 
 /// The order of a derivative along each axis.
 pub type Orders = [u8; 4];

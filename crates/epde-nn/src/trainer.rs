@@ -1,103 +1,43 @@
 //! Levenberg–Marquardt on the weights of one or more networks.
 
-use epde_linalg::{SmallCholesky, axpy, dot, gram};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Slice, concatenate};
+use epde_linalg::{Banded, add_lower_gram, axpy, dot};
+use ndarray::{Array2, ArrayView1, Slice, s};
 use rayon::prelude::*;
 
-use crate::pass::{CHUNK, Pass};
-use crate::{Network, Orders};
+use crate::pass::CHUNK;
+use crate::{Block, Network};
 
 /// How often a step is shortened before it is given up.
 const ATTEMPTS: usize = 12;
-/// The chunks whose normal equations are held at once.
-const BATCH: usize = 8;
+/// The most sums of normal equations that threads can work on at once.
+const LANES: usize = 6;
 /// The first damping and the least, as shares of the mean curvature.
 const FIRST_DAMPING: f64 = 1e-2;
 const LEAST_DAMPING: f64 = 1e-13;
 
-/// Residuals at some points, and how they change with the derivatives that they read.
-pub struct Residuals {
-    /// One for each point.
-    pub values: Array1<f64>,
-    /// One row for each derivative read, and one column for each point.
-    pub slopes: Array2<f64>,
+/// The sum of the normal equations `[J r]ᵀ[J r]` of some chunks, in its lower triangle, and room for the next.
+#[derive(Clone, Debug, Default)]
+struct Lane {
+    sum: Array2<f64>,
+    jacobian: Array2<f64>,
 }
 
-/// Maps the positions of some points, and one row at those points for each derivative read, to residuals.
-type Rule<'a> = Box<dyn Fn(Slice, ArrayView2<f64>) -> Residuals + Sync + 'a>;
-
-/// One residual at each of a set of points. The loss is the sum of their squares.
-pub struct Block<'a> {
-    /// One row for each point.
-    pub points: Array2<f64>,
-    /// For each network, the derivatives that the residuals read.
-    pub reads: Vec<Vec<Orders>>,
-    /// The residuals of a slice of the points, given the derivatives there in the order of `reads`.
-    pub rule: Rule<'a>,
-}
-
-impl Block<'_> {
-    /// Asks one derivative of one network to take given values, with each difference times `weight`.
-    pub fn matching(
-        network: usize,
-        orders: Orders,
-        points: Array2<f64>,
-        values: Array1<f64>,
-        weight: f64,
-    ) -> Self {
-        let mut reads = vec![Vec::new(); network];
-        reads.push(vec![orders]);
-        let rule = move |rows: Slice, found: ArrayView2<f64>| Residuals {
-            values: (&found.row(0) - &values.slice_axis(Axis(0), rows)) * weight,
-            slopes: Array2::from_elem(found.dim(), weight),
-        };
-        Self { points, reads, rule: Box::new(rule) }
-    }
-
-    /// The sum of the squared residuals.
-    pub fn loss(&self, networks: &[Network]) -> f64 {
-        let loss = |rows: Slice| {
-            let values = self.evaluate(networks, rows).1.values;
-            values.dot(&values)
-        };
-        self.chunks().collect::<Vec<_>>().into_par_iter().map(loss).collect::<Vec<f64>>().iter().sum()
-    }
-
-    /// The points, in chunks for one pass each.
-    fn chunks(&self) -> impl Iterator<Item = Slice> + use<> {
-        let count = self.points.nrows();
-        (0..count).step_by(CHUNK).map(move |first| Slice::from(first..count.min(first + CHUNK)))
-    }
-
-    /// The passes of a chunk through the networks that are read, and its residuals.
-    fn evaluate<'s>(&'s self, networks: &'s [Network], rows: Slice) -> (Vec<Option<Pass<'s>>>, Residuals) {
-        let points = self.points.slice_axis(Axis(0), rows);
-        let pass = |(network, orders): (_, &'s Vec<Orders>)| {
-            (!orders.is_empty()).then(|| Pass::new(network, points, orders))
-        };
-        let passes: Vec<_> = networks.iter().zip(&self.reads).map(pass).collect();
-        let values: Vec<_> = passes.iter().flatten().map(Pass::values).collect();
-        let views: Vec<_> = values.iter().map(|values| values.view()).collect();
-        let values = concatenate(Axis(0), &views).expect("a block reads at least one derivative");
-        (passes, (self.rule)(rows, values.view()))
-    }
-
-    /// `[J r]ᵀ[J r]` for a chunk's residuals `r` and their Jacobian `J`.
-    fn normal_equations(&self, networks: &[Network], rows: Slice) -> Array2<f64> {
-        let (passes, Residuals { values, slopes }) = self.evaluate(networks, rows);
-        let size: usize = networks.iter().map(Network::size).sum();
-        let mut jacobian = Array2::zeros((values.len(), size + 1));
-        let (mut columns, mut slopes) = (jacobian.view_mut(), slopes.view());
-        for ((network, pass), orders) in networks.iter().zip(passes).zip(&self.reads) {
-            let (own_columns, own_slopes);
-            (own_columns, columns) = columns.split_at(Axis(1), network.size());
-            (own_slopes, slopes) = slopes.split_at(Axis(0), orders.len());
-            if let Some(pass) = pass {
-                pass.gradients(own_slopes, own_columns);
-            }
+impl Lane {
+    fn sum<'a>(
+        &mut self,
+        networks: &[Network],
+        size: usize,
+        chunks: impl Iterator<Item = &'a (&'a Block<'a>, Slice)>,
+    ) {
+        if self.sum.ncols() != size + 1 {
+            *self =
+                Self { sum: Array2::zeros((size + 1, size + 1)), jacobian: Array2::zeros((CHUNK, size + 1)) };
         }
-        jacobian.column_mut(size).assign(&values);
-        gram(jacobian.view())
+        (0..=size).for_each(|i| self.sum.slice_mut(s![i, ..=i]).fill(0.0));
+        for &(block, rows) in chunks {
+            let count = block.linearise(networks, rows, self.jacobian.view_mut());
+            add_lower_gram(&mut self.sum, self.jacobian.slice(s![..count, ..]));
+        }
     }
 }
 
@@ -108,35 +48,46 @@ pub struct Trainer {
     pub networks: Vec<Network>,
     /// Relative to the mean curvature.
     damping: f64,
+    lanes: Vec<Lane>,
 }
 
 impl Trainer {
     /// Starts from these networks.
     pub fn new(networks: Vec<Network>) -> Self {
-        Self { networks, damping: FIRST_DAMPING }
+        Self { networks, damping: FIRST_DAMPING, lanes: Vec::new() }
     }
 
     /// Lowers the blocks' loss, plus `decay` times the squared distance of the weights from where they were
     /// drawn. It returns the blocks' new loss, or nothing if no step helps.
     pub fn step(&mut self, blocks: &[Block], decay: f64) -> Option<f64> {
         let size = self.networks.iter().map(Network::size).sum();
-        let mut normal = Array2::zeros((size + 1, size + 1));
-        let chunks: Vec<_> = blocks.iter().flat_map(|block| block.chunks().map(move |rows| (block, rows))).collect();
-        for batch in chunks.chunks(BATCH) {
-            let parts = batch.par_iter().with_max_len(1).map(|(block, rows)| block.normal_equations(&self.networks, *rows));
-            parts.collect::<Vec<_>>().iter().for_each(|part| normal += part);
-        }
+        let chunks: Vec<_> =
+            blocks.iter().flat_map(|block| block.chunks().map(move |rows| (block, rows))).collect();
+        self.lanes.resize_with(chunks.len().clamp(1, LANES), Lane::default);
+        self.lanes.par_iter_mut().with_max_len(1).enumerate().for_each(|(first, lane)| {
+            lane.sum(&self.networks, size, chunks.iter().skip(first).step_by(LANES));
+        });
+        let row = |i: usize| {
+            let mut sum = vec![0.0; i + 1];
+            let parts = self.lanes.iter().filter_map(|lane| lane.sum.row(i).to_slice());
+            parts.for_each(|part| axpy(1.0, &part[..=i], &mut sum));
+            sum
+        };
+        let mut normal: Vec<Vec<f64>> = (0..size + 1).into_par_iter().with_min_len(128).map(row).collect();
+        let mut gradient = normal.pop()?;
         let moved = drift(&self.networks);
-        let before = normal[[size, size]] + decay * dot(&moved, &moved);
-        let mut gradient: Vec<f64> = normal.row(size).iter().take(size).copied().collect();
+        let before = gradient.pop()? + decay * dot(&moved, &moved);
         axpy(decay, &moved, &mut gradient);
-        let curvature = normal.diag().iter().take(size).sum::<f64>() / size as f64;
+        let curvature = normal.iter().flat_map(|row| row.last()).sum::<f64>() / size as f64;
 
-        let mut cholesky = SmallCholesky::default();
         for attempt in 0..ATTEMPTS {
             let damping = self.damping * curvature;
-            let entry = |i, j| normal[[i, j]] + if i == j { damping + decay } else { 0.0 };
-            if cholesky.factor(size, entry).is_ok() {
+            let mut damped = Banded::zeros(size, size);
+            for (i, row) in normal.iter().enumerate() {
+                damped.row_mut(i).copy_from_slice(row);
+                damped.add(i, i, damping + decay);
+            }
+            if let Ok(cholesky) = damped.cholesky() {
                 let mut step = gradient.clone();
                 cholesky.solve(&mut step);
                 let trial = self.moved_against(ArrayView1::from(&step));

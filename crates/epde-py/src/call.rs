@@ -70,7 +70,9 @@ impl Call {
         let result = loop {
             match py.detach(|| results.lock().expect("waiting cannot panic").recv_timeout(POLL)) {
                 Ok(result) => break result.map_err(raised),
-                Err(RecvTimeoutError::Disconnected) => break Err(PyRuntimeError::new_err("epde failed internally")),
+                Err(RecvTimeoutError::Disconnected) => {
+                    break Err(PyRuntimeError::new_err("epde failed internally"));
+                }
                 Err(RecvTimeoutError::Timeout) => {
                     py.check_signals().inspect_err(|_| abandoned.0.store(true, Ordering::Relaxed))?;
                 }

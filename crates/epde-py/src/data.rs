@@ -54,7 +54,8 @@ impl Given<'_> {
                 Values::Real(values) => MemberValues::Real(copy(values)),
                 Values::Complex(real, imaginary) => MemberValues::Complex(copy(real), copy(imaginary)),
                 Values::Instants(ticks, scale) => {
-                    let instant = |&tick: &i64| (tick != i64::MIN).then(|| i128::from(tick) * i128::from(scale));
+                    let instant =
+                        |&tick: &i64| (tick != i64::MIN).then(|| i128::from(tick) * i128::from(scale));
                     MemberValues::Instants(ticks.as_array().iter().map(instant).collect())
                 }
                 Values::Text(cells) => MemberValues::Text(cells),
@@ -91,7 +92,8 @@ impl Origin {
 pub type Fields<'py> = (Vec<(String, Bound<'py, PyArray1<f64>>)>, Vec<(String, Array<'py>)>);
 
 pub fn fields<'py>(py: Python<'py>, axes: &[Axis], names: &[String], run: GridRun) -> Fields<'py> {
-    let axis = |(i, axis): (usize, &Axis)| (axis.to_string(), PyArray1::from_slice(py, run.grid.coordinates(i)));
+    let axis =
+        |(i, axis): (usize, &Axis)| (axis.to_string(), PyArray1::from_slice(py, run.grid.coordinates(i)));
     let axes = axes.iter().enumerate().map(axis).collect();
     (axes, names.iter().cloned().zip(run.values.into_iter().map(|values| values.into_pyarray(py))).collect())
 }

@@ -6,6 +6,7 @@ use epde::{Experiment, Optimizer};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 
 use crate::call::Call;
 use crate::error::{EpdeError, raised};
@@ -14,8 +15,15 @@ type Vector<'py> = Bound<'py, PyArray1<f64>>;
 /// One target's coefficients, their history, the steps of its evidence, and whether it converged.
 type Fitted<'py> = (Vector<'py>, Vec<Vector<'py>>, Vec<(Option<usize>, usize, f64)>, bool);
 
-fn parsed<T: Optimizer + DeserializeOwned + Send + 'static>(json: &str) -> PyResult<Box<dyn Optimizer + Send>> {
-    Ok(Box::new(serde_json::from_str::<T>(json).map_err(|error| EpdeError::new_err(error.to_string()))?))
+fn parsed<T: Optimizer + DeserializeOwned + Send + 'static>(
+    json: &str,
+) -> PyResult<Box<dyn Optimizer + Send>> {
+    let parameters: Map<String, Value> = serde_json::from_str(json).map_err(raised)?;
+    for (key, value) in &parameters {
+        T::deserialize(json!({ key: value }))
+            .map_err(|error| EpdeError::new_err(format!("`{key}`: {error}")))?;
+    }
+    Ok(Box::new(T::deserialize(parameters).map_err(raised)?))
 }
 
 /// Fits each target with the named optimizer, whose parameters are a JSON object.

@@ -76,9 +76,12 @@ impl Outcome {
         held: Option<&Data>,
         work: impl FnOnce(&epde::Outcome, &Dataset) -> Result<(), Error> + Send + 'static,
     ) -> PyResult<()> {
-        let (outcome, origin) = (self.0.clone(), held.map_or(Origin::Files, |held| Origin::Held(held.0.clone())));
+        let (outcome, origin) =
+            (self.0.clone(), held.map_or(Origin::Files, |held| Origin::Held(held.0.clone())));
         if origin.is_empty(&outcome.settings) {
-            return Err(EpdeError::new_err("the report needs the data, which came from memory and are not with this result"));
+            return Err(EpdeError::new_err(
+                "the report needs the data, which came from memory and are not with this result",
+            ));
         }
         Call::of(&Experiment::default())?.finish(py, move |_| {
             let whole = origin.read(&outcome.settings)?;

@@ -37,7 +37,12 @@ impl Request<'_> {
     }
 
     /// Lays the keywords of these sections over an experiment, and copies the data that are in memory.
-    pub fn open(self, py: Python, experiment: &Experiment, sections: &[&str]) -> PyResult<(Experiment, Origin, Call)> {
+    pub fn open(
+        self,
+        py: Python,
+        experiment: &Experiment,
+        sections: &[&str],
+    ) -> PyResult<(Experiment, Origin, Call)> {
         let keywords = serde_json::from_str(&self.options).map_err(raised)?;
         let mut experiment = experiment.with_keywords(sections, keywords).map_err(raised)?;
         let call = Call::of(&experiment)?;
@@ -45,7 +50,8 @@ impl Request<'_> {
             return Ok((experiment, Origin::Files, call));
         }
         experiment.data.files.clear();
-        let data = self.data.into_iter().filter(|item| item.path().is_none_or(|p| !Experiment::is_file_name(&p)));
+        let data =
+            self.data.into_iter().filter(|item| item.path().is_none_or(|p| !Experiment::is_file_name(&p)));
         let sources = data.map(|item| item.into_source(py, &call)).collect();
         Ok((experiment, Origin::Sources(sources), call))
     }

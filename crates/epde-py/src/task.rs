@@ -26,10 +26,14 @@ pub fn search(py: Python, command: &str, request: Request) -> PyResult<(Outcome,
     let own: &[&str] = if command == "discover" { &[] } else { &[command] };
     let (experiment, origin, call) = request.open(py, &experiment, &[own, &READING, &SEARCHING].concat())?;
     if regress && !idle.contains(&experiment.search.fitness) {
-        return Err(EpdeError::new_err("`sindy` judges its models by the `whitened` fitness alone; leave `fitness` out"));
+        return Err(EpdeError::new_err(
+            "`sindy` judges its models by the `whitened` fitness alone; leave `fitness` out",
+        ));
     }
     if command == "fit" && experiment.fit.candidates.is_empty() {
-        return Err(EpdeError::new_err("no equation to fit: pass one, or a `config` with `candidates` under [fit]"));
+        return Err(EpdeError::new_err(
+            "no equation to fit: pass one, or a `config` with `candidates` under [fit]",
+        ));
     }
     call.finish(py, move |observer| {
         let whole = origin.read(&experiment)?;
@@ -79,14 +83,22 @@ pub fn simulate<'py>(
 
 /// The values of some terms in each run.
 #[pyfunction]
-pub fn differentiate<'py>(py: Python<'py>, terms: Vec<String>, request: Request) -> PyResult<Vec<Fields<'py>>> {
+pub fn differentiate<'py>(
+    py: Python<'py>,
+    terms: Vec<String>,
+    request: Request,
+) -> PyResult<Vec<Fields<'py>>> {
     let experiment: Experiment = request.experiment(None)?;
     let (experiment, origin, call) = request.open(py, &experiment, &READING)?;
     let names = terms.clone();
     let (axes, runs) = call.finish(py, move |_| {
         let whole = origin.read(&experiment)?;
-        let (loaded, method) = (experiment.prepare(&whole)?, experiment.preprocessor.unwrap_or(Preprocessor::Spline {}));
-        Ok((loaded.dataset.axes().to_vec(), epde::differentiate(&loaded.dataset, &terms, method.differentiator())?))
+        let (loaded, method) =
+            (experiment.prepare(&whole)?, experiment.preprocessor.unwrap_or(Preprocessor::Spline {}));
+        Ok((
+            loaded.dataset.axes().to_vec(),
+            epde::differentiate(&loaded.dataset, &terms, method.differentiator())?,
+        ))
     })?;
     Ok(runs.into_iter().map(|run| fields(py, &axes, &names, run)).collect())
 }

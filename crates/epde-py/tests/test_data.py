@@ -129,9 +129,13 @@ def test_a_square_field_needs_its_order_unless_its_dimensions_have_names(heat):
         ({"t": np.arange(9), "u": np.arange(9)}, {"t": np.arange(9)}, "twice"),
         ("data.csv", {"t": np.arange(9)}, "goes with arrays"),
         (np.broadcast_to(np.float32(1), (10**6, 10**6)), {}, "limit"),
-        (object(), {}, "no numbers"),
     ],
 )
 def test_bad_data_are_refused_with_the_cause(data, axes, message):
     with pytest.raises(ep.EpdeError, match=message):
         ep.discover(data, **axes)
+
+
+def test_what_holds_no_samples_is_a_type_error():
+    with pytest.raises(TypeError, match="of the type set"):
+        ep.discover({1.0, 2.0})

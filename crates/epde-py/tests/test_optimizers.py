@@ -25,8 +25,6 @@ def lorenz():
         ("STLSQ", {"threshold": 0.5, "alpha": 1.0, "unbias": False}),
         ("SR3", {}),
         ("SR3", {"reg_weight_lam": 0.1, "regularizer": "L1"}),
-        ("SSR", {}),
-        ("SSR", {"criteria": "model_residual", "kappa": 1e-3}),
     ],
 )
 def test_sindy_finds_the_same_model_as_with_its_own_optimizer(lorenz, name, parameters):
@@ -39,9 +37,19 @@ def test_sindy_finds_the_same_model_as_with_its_own_optimizer(lorenz, name, para
     assert ours.equations() == theirs.equations()
     assert ours.complexity == theirs.complexity
     assert ours.score(states, t=t) == pytest.approx(theirs.score(states, t=t))
-    assert ours.simulate(states[0], t[:20]) == pytest.approx(states[:20], abs=0.1)
+    assert ours.simulate(states[0], t[:20]) == pytest.approx(theirs.simulate(states[0], t[:20]))
     shared = ours.optimizer.get_params()
     assert shared == {key: theirs.optimizer.get_params()[key] for key in shared}
+
+
+@pytest.mark.parametrize("parameters", [{}, {"criteria": "model_residual", "kappa": 1e-3}])
+def test_ssr_stops_for_each_target_where_pysindy_would_for_that_one_alone(lorenz, parameters):
+    t, states = lorenz
+    ours = pysindy.SINDy(optimizer=optimizers.SSR(**parameters)).fit(states, t=t)
+    library, rates = ours.feature_library.transform(states), pysindy.FiniteDifference()(states, t)
+    for found, rate in zip(ours.coefficients(), np.asarray(rates).T, strict=True):
+        expected = pysindy.SSR(**parameters).fit(library, rate).coef_[0]
+        assert found == pytest.approx(expected, rel=1e-6, abs=1e-7)
 
 
 def test_evidence_finds_the_seven_terms_of_lorenz(lorenz):

@@ -52,7 +52,9 @@ impl Collocation {
             for (((block, inner), end), h) in steps.zip(&lengths) {
                 for (i, row) in block.chunks_exact_mut(d).enumerate() {
                     let (inner, own) = (&inner[i * d..][..d], &end[i * d..][..d]);
-                    for (&factor, end) in inner.iter().zip(end.chunks_exact(d)).filter(|(factor, _)| **factor != 0.0) {
+                    for (&factor, end) in
+                        inner.iter().zip(end.chunks_exact(d)).filter(|(factor, _)| **factor != 0.0)
+                    {
                         row.iter_mut().zip(end).for_each(|(chained, end)| *chained += factor * end);
                     }
                     for ((entry, own), inner) in row.iter_mut().zip(own).zip(inner) {

@@ -203,7 +203,8 @@ impl Iteration {
             metric.forward(&mut column);
             column
         };
-        let columns: Vec<Vec<f64>> = ode.owners.par_iter().enumerate().with_min_len(GRAIN / 8 / rows + 1).map(column).collect();
+        let columns: Vec<Vec<f64>> =
+            ode.owners.par_iter().enumerate().with_min_len(GRAIN / 8 / rows + 1).map(column).collect();
         let mut normal = SmallCholesky::default();
         normal.factor(columns.len(), |i, j| dot(&columns[i], &columns[j])).ok()?;
         let mut step: Vec<f64> = columns.iter().map(|column| dot(column, &residual)).collect();

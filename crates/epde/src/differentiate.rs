@@ -7,7 +7,11 @@ use epde_diff::Differentiator;
 use crate::{Error, pipeline};
 
 /// The values of terms such as `u_xx` or `u*u_x` in each run, on its grid. Scattered samples are first moved to one.
-pub fn differentiate(dataset: &Dataset, terms: &[String], method: &dyn Differentiator) -> Result<Vec<GridRun>, Error> {
+pub fn differentiate(
+    dataset: &Dataset,
+    terms: &[String],
+    method: &dyn Differentiator,
+) -> Result<Vec<GridRun>, Error> {
     let symbols = Symbols::of(dataset);
     let exprs = terms.iter().map(|text| Ok(symbols.parse_term(text)?.expr()));
     let exprs = exprs.collect::<Result<Vec<_>, Error>>()?;

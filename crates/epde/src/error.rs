@@ -42,7 +42,9 @@ pub enum Error {
     IncompleteModel { text: String, fields: String },
     #[error("the library would have over {0} terms; lower --degree, --fourier or --max-order")]
     LibraryTooLarge(usize),
-    #[error("bagging would hold over {0} entries; leave out --bags or --preprocessor, or set a `data.window`")]
+    #[error(
+        "bagging would hold over {0} entries; leave out --bags or --preprocessor, or set a `data.window`"
+    )]
     PointwiseTooLarge(usize),
     #[error("no row of the regression is complete; `--preprocessor spline` bridges missing samples")]
     NoRows,

@@ -31,7 +31,11 @@ pub fn simulate(experiment: &Experiment) -> Result<Simulation, Error> {
 }
 
 /// The same on what [`Experiment::read`] returned, or without data. An observer may cancel it.
-pub fn simulate_on(experiment: &Experiment, data: Option<&Loaded>, observer: &dyn Observer) -> Result<Simulation, Error> {
+pub fn simulate_on(
+    experiment: &Experiment,
+    data: Option<&Loaded>,
+    observer: &dyn Observer,
+) -> Result<Simulation, Error> {
     let settings = &experiment.forecast;
     if let Some((key, time)) = [("from", settings.from), ("until", settings.until)]
         .into_iter()
@@ -103,7 +107,12 @@ fn without_data(model: &str, settings: &Forecast, cancelled: Cancelled) -> Resul
     Ok(Simulation::new(&symbols, &equations, Solved::new(&system, grid, periods, solution), None))
 }
 
-fn with_data(model: &str, experiment: &Experiment, data: &Loaded, cancelled: Cancelled) -> Result<Simulation, Error> {
+fn with_data(
+    model: &str,
+    experiment: &Experiment,
+    data: &Loaded,
+    cancelled: Cancelled,
+) -> Result<Simulation, Error> {
     let settings = &experiment.forecast;
     if !settings.grid.is_empty() {
         return Err(Error::setting("forecast.grid", "set", "left out where data give the grid"));
@@ -127,7 +136,7 @@ fn with_data(model: &str, experiment: &Experiment, data: &Loaded, cancelled: Can
     let opening = opening.filter(|&time| settings.from.is_none_or(|from| time <= from));
     let all = measured.grid.coordinates(0);
     let kept = all.partition_point(|&time| Some(time) < opening)..all.len();
-    let (seen, measured) = (from_data::crop(&seen, kept.clone())?, from_data::crop(&measured, kept)?);
+    let (seen, measured) = (seen.cropped(0, kept.clone())?, measured.cropped(0, kept)?);
     let times = measured.grid.coordinates(0);
     let last = times[times.len() - 1];
     let learnt_until =

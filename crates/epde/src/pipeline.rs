@@ -37,7 +37,9 @@ impl Experiment {
     /// Does some work on the experiment's number of threads, or else in rayon's current pool.
     pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
         match self.threads()? {
-            Some(threads) if rayon::current_thread_index().is_none() || threads != rayon::current_num_threads() => {
+            Some(threads)
+                if rayon::current_thread_index().is_none() || threads != rayon::current_num_threads() =>
+            {
                 rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work)
             }
             // On a thread of the pool, each parallel step starts without a handover.

@@ -18,6 +18,10 @@ use crate::{Error, Outcome, pipeline};
 /// The most runs drawn of a series, and of a field.
 const SERIES_RUNS: usize = 6;
 const FIELD_RUNS: usize = 2;
+/// The most points of a series and of a field on which a model is drawn, and the fewest times.
+const SERIES_POINTS: usize = 100_000;
+const FIELD_POINTS: usize = 2_000_000;
+const FEWEST_TIMES: usize = 24;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 /// The report on a result and the data that it came from.
@@ -61,6 +65,11 @@ pub fn html(outcome: &Outcome, dataset: &Dataset) -> Result<String, Error> {
 }
 
 fn recommendation(model: &Model, dataset: &Dataset, run: &GridRun) -> Result<Markup, Error> {
+    // The pictures of a large run show its first times, which is all the detail that they can hold.
+    let times = run.grid.coordinates(0);
+    let most = if run.grid.ndim() == 1 { SERIES_POINTS } else { FIELD_POINTS };
+    let shown = (most / (run.grid.len() / times.len())).max(FEWEST_TIMES).min(times.len());
+    let (run, cut) = (&run.cropped(0, 0..shown)?, shown < times.len());
     // A result stands without these pictures, so data that a spline cannot fit only lose them.
     let equations = model.parse(&Symbols::of(dataset))?;
     let balances = Balance::of_system(&equations, run);
@@ -77,6 +86,9 @@ fn recommendation(model: &Model, dataset: &Dataset, run: &GridRun) -> Result<Mar
         h3 { "SymPy, for " code { "sympify" } }
         pre { (lines(|equation| &equation.sympy)) }
         h2 { "The data and the model's solution" }
+        @if cut {
+            p.note { "The run is large, so the shares and the pictures end at " (dataset.axes()[0]) " = " (significant(times[shown - 1], 4)) "." }
+        }
         (solution::section(&equations, dataset, run)?)
         h2 { "How the two sides agree" }
         @match &balances {

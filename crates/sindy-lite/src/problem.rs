@@ -56,7 +56,11 @@ impl Problem {
     ///
     /// # Errors
     /// As [`from_samples`](Self::from_samples).
-    pub fn from_compressed(library: ArrayView2<f64>, targets: ArrayView2<f64>, samples: usize) -> Result<Self, Error> {
+    pub fn from_compressed(
+        library: ArrayView2<f64>,
+        targets: ArrayView2<f64>,
+        samples: usize,
+    ) -> Result<Self, Error> {
         check_sizes(samples, library.ncols(), targets.ncols())?;
         let rows = Self::new(library, targets)?;
         let resolution = qr_resolution(rows.factor.ncols(), samples);
@@ -134,7 +138,7 @@ impl Samples<'_> {
         check_count("sample weights", rows, weights.len())?;
         weights.iter().try_for_each(|&weight| non_negative("sample_weight", weight))?;
         match weights.iter().filter(|&&weight| weight > 0.0).count() {
-            0 => Err(Error::Empty("samples with a positive weight")),
+            0 => Err(Error::Empty("samples with a weight above zero")),
             count => Ok((count, weights.sum())),
         }
     }

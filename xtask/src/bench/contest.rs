@@ -69,7 +69,13 @@ fn timed<T>(work: impl Fn() -> Result<T>) -> Result<(f64, T)> {
 
 impl<'a> Contest<'a> {
     /// Adds the experiment's noise to the data, and leaves a copy in the folder for the peers.
-    pub fn new(config: Experiment, clean: Dataset, truth: &[&str], folder: &'a Path, time_limit: f64) -> Result<Self> {
+    pub fn new(
+        config: Experiment,
+        clean: Dataset,
+        truth: &[&str],
+        folder: &'a Path,
+        time_limit: f64,
+    ) -> Result<Self> {
         let loaded = config.prepare(&Loaded { dataset: clean.clone(), notes: Vec::new() })?.into_owned();
         let contest = Self { truth: Truth::new(&clean, truth)?, config, clean, loaded, folder, time_limit };
         let symbols = &contest.truth.symbols;
@@ -117,7 +123,12 @@ impl<'a> Contest<'a> {
             None => "cut short".into(),
         };
         let peak_mib = (peer == Peer::Epde).then_some(reply.peak_kib as f64 / 1024.0);
-        Ok(Entry { seconds: reply.seconds.unwrap_or(self.time_limit), cut: reply.seconds.is_none(), answer, peak_mib })
+        Ok(Entry {
+            seconds: reply.seconds.unwrap_or(self.time_limit),
+            cut: reply.seconds.is_none(),
+            answer,
+            peak_mib,
+        })
     }
 
     fn space_order(&self) -> u8 {
@@ -167,7 +178,10 @@ impl<'a> Contest<'a> {
     fn plain_fit(&self) -> Result<Pair> {
         let preprocessor = Some(Preprocessor::FiniteDifference(DIFFERENCES));
         let mut experiment = Experiment { preprocessor, ..Experiment::default() };
-        experiment.tokens.max_order.extend(self.truth.symbols.axes[1..].iter().map(|&axis| (axis, self.space_order())));
+        experiment
+            .tokens
+            .max_order
+            .extend(self.truth.symbols.axes[1..].iter().map(|&axis| (axis, self.space_order())));
         let sindy = Sindy { degree: Some(DEGREE), threshold: Some(THRESHOLD), ..Sindy::default() };
         let theirs = self.theirs(Peer::Pysindy, self.regression("plain"))?;
         Ok(("sindy / PySINDy".into(), self.ours(&experiment, Some(sindy))?, theirs))

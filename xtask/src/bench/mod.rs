@@ -54,8 +54,16 @@ pub fn run(options: &Options) -> Result<()> {
     let exchange = folder.join("exchange");
     std::fs::create_dir_all(&exchange).with_context(|| format!("cannot create {}", exchange.display()))?;
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let mut rows =
-        vec![row(["Case", "Ours / peer", "Ours, ms", "Our answer", "Peer, ms", "Its answer", "Speed-up", "Peak MiB"])];
+    let mut rows = vec![row([
+        "Case",
+        "Ours / peer",
+        "Ours, ms",
+        "Our answer",
+        "Peer, ms",
+        "Its answer",
+        "Speed-up",
+        "Peak MiB",
+    ])];
     let paper = epde_catalogue::paper().into_iter().map(|problem| (problem.name, problem.truth, None));
     for (name, truth, input) in paper.chain(OTHERS.map(|(name, input)| (name, input.truth(), Some(input)))) {
         if !crate::selects(&options.case, &name.to_owned()) {

@@ -48,8 +48,11 @@ impl Case {
         let text = texts.collect::<Vec<_>>().join("; ");
         let model = inference.model.filter(|_| !self.truth.equations.is_empty());
         let coefficients = model.and_then(|model| {
-            let each =
-                model.equations.iter().zip(&self.truth.equations).map(|(estimate, truth)| matched(estimate, truth));
+            let each = model
+                .equations
+                .iter()
+                .zip(&self.truth.equations)
+                .map(|(estimate, truth)| matched(estimate, truth));
             Some(each.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
         });
         Ok(Trial { verdict: inference.verdict, text, coefficients })

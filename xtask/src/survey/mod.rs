@@ -40,7 +40,9 @@ impl Job {
     }
 
     fn title(&self) -> String {
-        self.arguments.replace("FILE", &format!("{}.{}", self.inputs[1].name(), self.extension)).replace('|', " ")
+        self.arguments
+            .replace("FILE", &format!("{}.{}", self.inputs[1].name(), self.extension))
+            .replace('|', " ")
     }
 
     fn prepare(&self, folder: &Path, input: Input) -> Result<()> {
@@ -61,7 +63,11 @@ impl Job {
         let mut best = once()?;
         for _ in 1..REPEATS.min((REPEAT_FOR / best.seconds).ceil() as usize) {
             let next = once()?;
-            best = Measured { peak_mib: best.peak_mib.max(next.peak_mib), seconds: best.seconds.min(next.seconds), ..best };
+            best = Measured {
+                peak_mib: best.peak_mib.max(next.peak_mib),
+                seconds: best.seconds.min(next.seconds),
+                ..best
+            };
         }
         Ok(best)
     }
@@ -83,12 +89,22 @@ fn answer(input: Input, measured: &Measured) -> Result<String> {
 pub fn run(options: &Options) -> Result<()> {
     let (epde, folder) = (Epde::build()?, crate::workspace().join("target/survey"));
     let inputs = folder.join("inputs");
-    let mut rows = vec![row(["Command", "Seconds", "MiB", "Answer", "Second core", "Time, 10x", "Memory, 10x", "Answer on a tenth"])];
+    let mut rows = vec![row([
+        "Command",
+        "Seconds",
+        "MiB",
+        "Answer",
+        "Second core",
+        "Time, 10x",
+        "Memory, 10x",
+        "Answer on a tenth",
+    ])];
     for job in jobs::all().iter().filter(|job| job.title().contains(&options.only)) {
         let [small, large] = job.inputs;
         let tenth = job.measure(&epde, &inputs, small, 2)?;
         let (alone, both) = (job.measure(&epde, &inputs, large, 1)?, job.measure(&epde, &inputs, large, 2)?);
-        let ratios = [alone.seconds / both.seconds, both.seconds / tenth.seconds, both.peak_mib / tenth.peak_mib];
+        let ratios =
+            [alone.seconds / both.seconds, both.seconds / tenth.seconds, both.peak_mib / tenth.peak_mib];
         let [second, time, memory] = ratios.map(|ratio| format!("{ratio:.2}"));
         let (seconds, peak) = (significant(both.seconds, 2), format!("{:.0}", both.peak_mib));
         let (answer, lesser) = (answer(large, &both)?, answer(small, &tenth)?);

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use epde_core::{Columns, Jet, Projection, Term, Weighted};
-use epde_data::{Grid, GridRun};
+use epde_core::{Columns, Jet, Projection, Symbols, Term, Weighted};
+use epde_data::{Axis, Grid, GridRun};
 use epde_diff::Chebyshev;
 use ndarray::{Array2, array};
 
@@ -52,4 +52,22 @@ fn the_weight_is_a_product_of_parabolas_and_skips_gaps() {
         let expected = if (t, x) == (4.0, 3.0) { 0.0 } else { 3.0 * g.sqrt() };
         assert!((value - expected).abs() < 1e-14, "{value} at t = {t}, x = {x}");
     }
+}
+
+#[test]
+fn long_columns_give_their_inner_products_without_being_stored() {
+    let axis = |n: u32| (0..n).map(f64::from).collect();
+    let u = Array2::from_shape_fn((301, 500), |(i, j)| (0.01 * (i * j) as f64).sin());
+    let run = GridRun { grid: Grid::new(vec![axis(301), axis(500)]).unwrap(), values: vec![u.into_dyn()] };
+    let weighted = Weighted::new(&[run.clone(), run], &[Jet::of(0)], &Chebyshev::default(), 2).unwrap();
+    let symbols = Symbols { axes: vec![Axis::T, Axis::X], variables: vec!["u".into()], fields: 1 };
+    let terms = ["1", "t*u", "x*u^2"].map(|text| symbols.parse_term(text).unwrap());
+    let mut columns = Columns::new(&weighted, usize::MAX);
+    let ids = terms.each_ref().map(|term| columns.intern(term));
+    let whole = terms.map(|term| ndarray::Array1::from(weighted.column(&term)));
+    for ((i, j), product) in columns.gram(&ids).indexed_iter() {
+        let scale = (whole[i].dot(&whole[i]) * whole[j].dot(&whole[j])).sqrt();
+        assert!((product - whole[i].dot(&whole[j])).abs() < 1e-12 * scale);
+    }
+    assert_eq!(columns.counts().columns, 0);
 }

@@ -82,7 +82,8 @@ pub fn load_sources(sources: Vec<Source>, selection: &Selection) -> Result<Loade
     let mut whole: Option<Part> = None;
     for (&path, source) in paths.iter().zip(sources) {
         let mut file_notes = Vec::new();
-        let part = source.contents(&mut file_notes)
+        let part = source
+            .contents(&mut file_notes)
             .and_then(|contents| resolve::resolve(contents, &request, &mut file_notes))
             .and_then(|part| append(whole.take(), part));
         whole = Some(part.map_err(|problem| problem.in_files(&[path]))?);

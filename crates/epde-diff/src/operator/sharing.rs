@@ -19,7 +19,8 @@ pub(super) fn apply(operator: &AxisOperator, input: &[f64], output: &mut [f64], 
         kernel::apply(operator, input, output, inner);
     } else if input.len() > inputs * inner {
         let slabs = lines.div_ceil(inner);
-        let pieces = input.par_chunks(slabs * inputs * inner).zip(output.par_chunks_mut(slabs * rows * inner));
+        let pieces =
+            input.par_chunks(slabs * inputs * inner).zip(output.par_chunks_mut(slabs * rows * inner));
         pieces.for_each(|(input, output)| kernel::apply(operator, input, output, inner));
     } else {
         let input = ArrayView2::from_shape((inputs, inner), input).expect("one slab");

@@ -36,7 +36,8 @@ pub fn period(values: &ArrayViewD<f64>, axis: usize) -> Option<usize> {
 fn excess_roughness(values: &ArrayViewD<f64>, axis: usize, period: usize, width: usize, floor: f64) -> f64 {
     let before = (1..=BLOCKS).rev().map(|block| period - block * width);
     let starts = before.chain((0..BLOCKS).map(|block| block * width));
-    let means = AxisOperator::averaging(values.len_of(Axis(axis)), starts.map(|start| start..start + width), 0);
+    let means =
+        AxisOperator::averaging(values.len_of(Axis(axis)), starts.map(|start| start..start + width), 0);
     let windows = (0..=2 * BLOCKS - DIFFERENCE.len()).map(|start| (start, DIFFERENCE.to_vec()));
     let differences =
         AxisOperator::from_rows(2 * BLOCKS, windows).apply(means.apply(values.view(), axis).view(), axis);

@@ -67,7 +67,12 @@ impl BSplines {
     /// A derivative of the `degree + 1` functions that are alive in a piece, at some points of it. Outside the
     /// knots, a point moves to the nearest end.
     #[inline(always)]
-    pub fn at<const N: usize>(&self, piece: usize, points: [f64; N], order: usize) -> [[f64; N]; MAX_DEGREE + 1] {
+    pub fn at<const N: usize>(
+        &self,
+        piece: usize,
+        points: [f64; N],
+        order: usize,
+    ) -> [[f64; N]; MAX_DEGREE + 1] {
         let (p, t) = (self.degree, &self.knots);
         let (x, span) = (points.map(|x| x.max(t[0]).min(t[t.len() - 1])), piece + p);
         let mut values = [[0.0; N]; MAX_DEGREE + 1];

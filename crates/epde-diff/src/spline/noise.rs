@@ -69,7 +69,8 @@ impl Noise {
         let deviance = |variance: f64, square: f64| square / variance + variance.ln();
         let variances = levels.iter().map(|level| (law.additive + law.proportional * level).max(law.floor));
         let own: f64 = variances.zip(&squares).map(|(variance, &square)| deviance(variance, square)).sum();
-        let gain = (count * deviance(mean, squares.sum() / count) - own) * (1.0 - absorbed) / even.inflation().sqrt();
+        let gain = (count * deviance(mean, squares.sum() / count) - own) * (1.0 - absorbed)
+            / even.inflation().sqrt();
         if gain > PROPORTIONAL_EVIDENCE { law } else { even }
     }
 

@@ -29,7 +29,8 @@ pub(super) fn find(samples: &[f64], fit: &[f64], shape: &[usize], noise: &Noise)
     };
     let in_series = |i: usize| {
         // The fit misses both sides of a step, but they stay level with half of their neighbours.
-        let sticks_out = || most(i, REACH, samples, fit, |y, _| (samples[i] - y) / (samples[i] - fit[i]) > 0.5);
+        let sticks_out =
+            || most(i, REACH, samples, fit, |y, _| (samples[i] - y) / (samples[i] - fit[i]) > 0.5);
         let own = size(i);
         let above_median = most(i, WINDOW, samples, fit, |y, u| LOCAL_MEDIANS * (y - u).abs() < own);
         (above_median || (far(i, DEVIATIONS) && isolated(i))) && sticks_out()

@@ -36,9 +36,14 @@ pub(super) struct Solution {
 
 impl<'a> Problem<'a> {
     /// Only a series may have weights.
-    pub fn new(grid: &'a Grid, samples: &'a ArrayD<f64>, weights: Option<&'a [f64]>) -> Result<Self, DiffError> {
+    pub fn new(
+        grid: &'a Grid,
+        samples: &'a ArrayD<f64>,
+        weights: Option<&'a [f64]>,
+    ) -> Result<Self, DiffError> {
         let all = flat(samples);
-        let missing = in_pieces(all.len(), |piece| piece.filter(|&i| all[i].is_nan()).collect::<Vec<_>>()).concat();
+        let missing =
+            in_pieces(all.len(), |piece| piece.filter(|&i| all[i].is_nan()).collect::<Vec<_>>()).concat();
         let found = grid.shape().into_iter().fold(all.len() - missing.len(), usize::min);
         if found < FEWEST {
             return Err(DiffError::TooFewSamples { needed: FEWEST, found });
@@ -76,7 +81,10 @@ impl<'a> Problem<'a> {
         Lines::new(values, axis, &self.points[axis], self.weights.as_deref())
     }
 
-    fn on_each_axis<T: Send>(&self, work: impl Fn(usize) -> Result<T, DiffError> + Sync) -> Result<Vec<T>, DiffError> {
+    fn on_each_axis<T: Send>(
+        &self,
+        work: impl Fn(usize) -> Result<T, DiffError> + Sync,
+    ) -> Result<Vec<T>, DiffError> {
         (0..self.points.len()).into_par_iter().map(&work).collect::<Vec<_>>().into_iter().collect()
     }
 
@@ -93,7 +101,8 @@ impl<'a> Problem<'a> {
     }
 
     fn resolution(&self, correlation: &[f64]) -> Result<Vec<usize>, DiffError> {
-        let alone = self.on_each_axis(|axis| self.lines(self.values.view(), axis).best_size(correlation[axis]))?;
+        let alone =
+            self.on_each_axis(|axis| self.lines(self.values.view(), axis).best_size(correlation[axis]))?;
         if alone.len() == 1 {
             return Ok(alone);
         }
@@ -103,7 +112,8 @@ impl<'a> Problem<'a> {
         self.on_each_axis(|axis| {
             let start = CowArray::from(if axis == 0 { self.values.view() } else { first.view() });
             let others = (1..fits.len()).filter(|&other| other != axis);
-            let compressed = others.fold(start, |values, other| fits[other].compress(values.view(), other).into());
+            let compressed =
+                others.fold(start, |values, other| fits[other].compress(values.view(), other).into());
             self.lines(compressed.view(), axis).best_size(correlation[axis])
         })
     }
@@ -115,7 +125,8 @@ impl<'a> Problem<'a> {
         }
         let resolution = self.resolution(&correlation)?;
         // The fit uses up the guesses, which spares a copy of the field.
-        let guesses = (!self.guessed.is_empty()).then(|| std::mem::replace(&mut self.values, self.samples.view().into()));
+        let guesses = (!self.guessed.is_empty())
+            .then(|| std::mem::replace(&mut self.values, self.samples.view().into()));
         let fits = GridFit(self.fits(&resolution)?);
         let surface = match guesses {
             Some(guesses) => fits.surface_without(guesses.into_owned(), &self.guessed),

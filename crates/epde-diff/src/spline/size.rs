@@ -51,7 +51,12 @@ struct Stretch {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(values: ArrayViewD<'a, f64>, axis: usize, points: &'a [f64], weights: Option<&'a [f64]>) -> Self {
+    pub fn new(
+        values: ArrayViewD<'a, f64>,
+        axis: usize,
+        points: &'a [f64],
+        weights: Option<&'a [f64]>,
+    ) -> Self {
         let values = match values.ndim() {
             1 => values.insert_axis(Axis(1)).into(),
             _ => some_lines(values, axis).into_dyn().into(),

@@ -32,7 +32,7 @@ conforms!(differences, FiniteDifference::default(), degree: 4, rate: |_| 4);
 conforms!(differences_3, FiniteDifference { accuracy: 3 }, degree: 3, rate: |_| 3);
 conforms!(differences_6, FiniteDifference { accuracy: 6 }, degree: 6, rate: |_| 6);
 conforms!(chebyshev, Chebyshev::default(), degree: 6, rate: |order| 7 - order);
-conforms!(chebyshev_even_window, Chebyshev { window: 12, degree: 7, smoothing: None }, degree: 7, rate: |order| 8 - order);
+conforms!(chebyshev_even_window, Chebyshev { window: 12, degree: 7, ..Chebyshev::default() }, degree: 7, rate: |order| 8 - order);
 conforms!(spectral, Spectral::default(), degree: 6, rate: |order| 7 - order);
 // The spline stops growing once it fits to seven digits, which the finer grid of the check reaches.
 conforms!(spline, Spline, degree: 7, rate: |_| 2);

@@ -90,3 +90,20 @@ fn empty_arrays_keep_their_other_axes() {
     assert_eq!(repeated_rows(4, 1).apply(noise(&[0, 4], 0).view(), 1).shape(), [0, 3]);
     assert_eq!(AxisOperator::from_rows(4, []).apply(noise(&[4, 2], 0).view(), 0).shape(), [0, 2]);
 }
+
+#[test]
+fn arrays_that_threads_share_give_the_same_as_their_lines() {
+    let operator = AxisOperator::averaging(70, (0..23).map(|i| 3 * i..3 * i + 2), 1);
+    for (shape, axis) in [([70, 90, 67], 0), ([90, 70, 67], 1), ([90, 67, 70], 2)] {
+        let values = crate::support::noise(&shape, 0);
+        let image = operator.apply(values.view(), axis);
+        for (line, found) in
+            values.lanes(ndarray::Axis(axis)).into_iter().zip(image.lanes(ndarray::Axis(axis)))
+        {
+            for (i, found) in found.iter().enumerate() {
+                let mean = line.slice(ndarray::s![(3 * i).saturating_sub(1)..3 * i + 3]).mean().unwrap();
+                assert!((found - mean).abs() < 1e-14);
+            }
+        }
+    }
+}

@@ -5,7 +5,7 @@ use epde_diff::{
 };
 use ndarray::ArrayD;
 
-use crate::support::{derive, error, even, grid, sample, uneven};
+use crate::support::{derive, error, even, grid, noise, sample, uneven, wave};
 
 fn integers() -> Vec<f64> {
     (0..21).map(f64::from).collect()
@@ -33,8 +33,12 @@ fn finite_differences_have_the_textbook_weights() {
 fn chebyshev_fits_have_the_savitzky_golay_weights() {
     let grid = grid([integers()]);
     let impulse = sample(&grid, |x| f64::from(x[0] == 10.0));
-    let response =
-        derive(&Chebyshev { window: 7, degree: 3, smoothing: None }, &grid, &impulse, Orders::along(0, 1));
+    let response = derive(
+        &Chebyshev { window: 7, degree: 3, ..Chebyshev::default() },
+        &grid,
+        &impulse,
+        Orders::along(0, 1),
+    );
     assert_weights(
         &response.as_slice().unwrap()[7..14],
         &[-22.0, 67.0, 58.0, 0.0, -58.0, -67.0, 22.0],
@@ -97,4 +101,22 @@ fn settings_have_defaults_and_refuse_unknown_keys() {
     assert!(serde_json::from_str::<Spectral>(r#"{"noise": true}"#).is_err());
     assert!(serde_json::from_str::<Chebyshev>(r#"{"windows": 11}"#).is_err());
     assert!(serde_json::from_str::<FiniteDifference>(r#"{"order": 2}"#).is_err());
+}
+
+#[test]
+fn denoising_mends_noisy_derivatives_and_leaves_clean_data_and_gaps_alone() {
+    let (grid, k, orders) = (grid([even(80), even(200)]), [3.0, 9.0], Orders::along(1, 2));
+    let (clean, exact) = (wave(&grid, &k, Orders::NONE), wave(&grid, &k, orders));
+    let [plain, denoising] = [false, true].map(|denoise| Chebyshev { denoise, ..Chebyshev::default() });
+    assert_eq!(derive(&denoising, &grid, &clean, orders), derive(&plain, &grid, &clean, orders));
+
+    let mut noisy = &clean + 0.01 * noise(clean.shape(), 0);
+    let relative = |method: &Chebyshev| {
+        let gaps = derive(method, &grid, &noisy, orders) - &exact;
+        (gaps.slice(ndarray::s![.., 20..180]).pow2().sum() / exact.pow2().sum()).sqrt()
+    };
+    assert!(relative(&plain) > 1.0 && relative(&denoising) < 0.1, "{}", relative(&denoising));
+
+    noisy[[40, 100]] = f64::NAN;
+    assert_eq!(derive(&denoising, &grid, &noisy, Orders::NONE).iter().filter(|v| v.is_nan()).count(), 1);
 }

@@ -95,7 +95,13 @@ fn picks_what_exhaustive_search_picks() {
         for (target, matches) in [own, planted(&unit, seed)].into_iter().zip(&mut matches) {
             let energy = epde_linalg::dot(&target, &target);
             let mut exhaustive = Exhaustive { gram: gram(unit.view()), least: [energy; LONGEST + 1] };
-            exhaustive.visit(&mut Vec::new(), 0, &unit.t().dot(&ndarray::aview1(&target)).to_vec(), &[1.0; COLUMNS], energy);
+            exhaustive.visit(
+                &mut Vec::new(),
+                0,
+                &unit.t().dot(&ndarray::aview1(&target)).to_vec(),
+                &[1.0; COLUMNS],
+                energy,
+            );
 
             let offers: Vec<Offer> = (0..COLUMNS).map(|family| Offer { price: PRICE, family }).collect();
             let mut beam = Beam::new(unit.clone().into(), &target, &offers, 1.0);

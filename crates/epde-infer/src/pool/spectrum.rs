@@ -22,16 +22,19 @@ pub fn peaks(outlines: &[&Samples], jet: Jet, axis: usize) -> Vec<f64> {
     // Steps of an eighth of a turn over the line, from half a turn up to six points a turn.
     let step = PI / (4.0 * length);
     let mut power = vec![0.0_f64; (4 * points.len() / 3).max(8)];
-    let (sines, cosines): (Vec<f64>, Vec<f64>) = points.iter().map(|x| (step * (x - start)).sin_cos()).unzip();
+    let (sines, cosines): (Vec<f64>, Vec<f64>) =
+        points.iter().map(|x| (step * (x - start)).sin_cos()).unzip();
     let stride = (values.len() / all.len()).div_ceil(LINES);
     for line in values.lanes(Axis(axis)).into_iter().skip(stride / 2).step_by(stride) {
         let mean = line.iter().take(points.len()).sum::<f64>() / points.len() as f64;
         // Each point's phasor turns by its own angle from one frequency to the next.
-        let tapered = points.iter().zip(line).map(|(x, value)| (value - mean) * (PI * (x - start) / length).sin());
+        let tapered =
+            points.iter().zip(line).map(|(x, value)| (value - mean) * (PI * (x - start) / length).sin());
         let (mut real, mut imaginary): (Vec<f64>, Vec<f64>) = (tapered.collect(), vec![0.0; points.len()]);
         for power in &mut power {
             *power += aview1(&real).sum().powi(2) + aview1(&imaginary).sum().powi(2);
-            for ((re, im), (sin, cos)) in real.iter_mut().zip(&mut imaginary).zip(sines.iter().zip(&cosines)) {
+            for ((re, im), (sin, cos)) in real.iter_mut().zip(&mut imaginary).zip(sines.iter().zip(&cosines))
+            {
                 (*re, *im) = (*re * cos - *im * sin, *re * sin + *im * cos);
             }
         }

@@ -115,10 +115,14 @@ fn integrals(points: &[f64], even: bool, cover: Cover) -> Vec<AxisOperator> {
     let basis = BSplines::new(cover.degree(), &breaks);
     let functions = basis.size() - 2 * cover.order;
     let stretches: Vec<usize> = (0..last).step_by(STRETCH).collect();
-    let part = |&first: &usize| partial_integrals(&basis, points, even, cover.order, first..last.min(first + STRETCH));
+    let part = |&first: &usize| {
+        partial_integrals(&basis, points, even, cover.order, first..last.min(first + STRETCH))
+    };
     let mut rows = vec![vec![Row::default(); basis.size()]; cover.order + 1];
     for (first, parts) in stretches.par_iter().map(part).collect::<Vec<_>>() {
-        for (row, part) in rows.iter_mut().zip(parts).flat_map(|(rows, parts)| rows[first..].iter_mut().zip(parts)) {
+        for (row, part) in
+            rows.iter_mut().zip(parts).flat_map(|(rows, parts)| rows[first..].iter_mut().zip(parts))
+        {
             match row.1.is_empty() {
                 true => *row = part,
                 false => axpy(1.0, &part.1, widened(row, part.0..part.0 + part.1.len())),
@@ -126,7 +130,9 @@ fn integrals(points: &[f64], even: bool, cover: Cover) -> Vec<AxisOperator> {
         }
     }
     // The outer functions do not vanish at the ends.
-    let inner = |rows: Vec<Row>| AxisOperator::from_rows(points.len(), rows.into_iter().skip(cover.order).take(functions));
+    let inner = |rows: Vec<Row>| {
+        AxisOperator::from_rows(points.len(), rows.into_iter().skip(cover.order).take(functions))
+    };
     rows.into_iter().map(inner).collect()
 }
 
@@ -134,7 +140,13 @@ fn integrals(points: &[f64], even: bool, cover: Cover) -> Vec<AxisOperator> {
 type Row = (usize, Vec<f64>);
 
 /// What some steps add to the integrals: the first function that they reach, and for each order the rows from it on.
-fn partial_integrals(basis: &BSplines, points: &[f64], even: bool, order: usize, steps: Range<usize>) -> (usize, Vec<Vec<Row>>) {
+fn partial_integrals(
+    basis: &BSplines,
+    points: &[f64],
+    even: bool,
+    order: usize,
+    steps: Range<usize>,
+) -> (usize, Vec<Vec<Row>>) {
     let [first, last] = [steps.start, steps.end - 1].map(|step| basis.piece(points[step]));
     let mut rows = vec![vec![Row::default(); last + basis.degree() + 1 - first]; order + 1];
     for (step, &start) in quadrature::steps(points, even, steps.clone()).zip(&points[steps]) {
@@ -175,8 +187,10 @@ mod tests {
     #[test]
     fn integrates_by_parts_on_even_and_uneven_steps() {
         for (wobble, samples) in [(0.0, 150), (0.45, 150), (0.0, 2 * STRETCH as i32 + 150)] {
-            let points: Vec<f64> =
-                (0..samples).map(f64::from).map(|i| 6.0 / f64::from(samples) * (i + wobble * (i * i).sin())).collect();
+            let points: Vec<f64> = (0..samples)
+                .map(f64::from)
+                .map(|i| 6.0 / f64::from(samples) * (i + wobble * (i * i).sin()))
+                .collect();
             let axis = TestAxis::new(&points, wobble == 0.0, Cover { functions: 9, order: 4, blocks: 30 });
             let wave = |order: usize| {
                 let shift = order as f64 * std::f64::consts::FRAC_PI_2;

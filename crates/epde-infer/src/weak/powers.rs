@@ -37,7 +37,8 @@ impl<'a> Powers<'a> {
         let tangent = 1.0 / (1.0 + EVEN_BLEND * mean_square / noise.additive);
         let blends = tangent > LEAST_BLEND && noise.inflation() == 1.0 && weight * TANGENT_VARIANCE < 0.5;
         let averages = blends.then(|| {
-            let windows = |(&n, &reach): (&usize, &usize)| AxisOperator::averaging(n, (0..n).map(|i| i..i + 1), reach);
+            let windows =
+                |(&n, &reach): (&usize, &usize)| AxisOperator::averaging(n, (0..n).map(|i| i..i + 1), reach);
             let operators: Vec<_> = shape.iter().zip(&reaches).map(windows).collect();
             along_axes(field.filled().view(), operators.iter().enumerate())
         });

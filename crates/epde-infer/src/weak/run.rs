@@ -131,7 +131,10 @@ impl<'a> WeakRun<'a> {
     pub fn on_blocks(&self, entries: &ArrayD<f64>, (a, b): (Orders, Orders)) -> ArrayD<f64> {
         along_axes(
             entries.view(),
-            self.axes.iter().enumerate().map(|(i, axis)| (self.axes.len() - 1 - i, axis.covariance_transposed(a[i], b[i]))),
+            self.axes
+                .iter()
+                .enumerate()
+                .map(|(i, axis)| (self.axes.len() - 1 - i, axis.covariance_transposed(a[i], b[i]))),
         )
     }
 
@@ -139,7 +142,9 @@ impl<'a> WeakRun<'a> {
     pub fn add_covariance(&self, left: &[Piece], right: &[Piece], offset: usize, sum: &mut Banded) {
         let mut variances: BTreeMap<(Orders, Orders), ArrayD<f64>> = BTreeMap::new();
         for (a, b, orders) in correlated(left, right) {
-            let add = |variance: &mut ArrayD<f64>| Zip::from(variance).and(a).and(b).for_each(|v, a, b| *v += a * b);
+            let add = |variance: &mut ArrayD<f64>| {
+                Zip::from(variance).and(a).and(b).for_each(|v, a, b| *v += a * b)
+            };
             variances.entry(orders).and_modify(add).or_insert_with(|| a * b);
         }
         // The first axis goes last, so that pieces which differ only on the others share that product.
@@ -150,8 +155,9 @@ impl<'a> WeakRun<'a> {
             let contracted = along_axes(variance.view(), others);
             partial.entry((a[0], b[0])).and_modify(|total| *total += &contracted).or_insert(contracted);
         }
-        let finished =
-            partial.into_iter().map(|((a, b), variance)| operator(0, a, b).apply(variance.view(), self.axes.len() - 1));
+        let finished = partial
+            .into_iter()
+            .map(|((a, b), variance)| operator(0, a, b).apply(variance.view(), self.axes.len() - 1));
         let Some(total) = finished.reduce(|total, next| total + next) else { return };
         for (&(i, j), &value) in
             self.pairs.iter().zip(total.as_slice().expect("operators give standard layout"))
@@ -174,11 +180,9 @@ fn blocks(observed: &Observed, axes: &[TestAxis]) -> Result<Blocks, InferError> 
     let mut samples = Samples::new(Grid::new(middles.collect())?);
     observed.supply(&mut samples, &(0..observed.variables.len()).map(Jet::of).collect::<Vec<_>>());
     // A missing sample takes the spline's value, whose noise is that of the samples within its reach.
-    let averages = axes
-        .iter()
-        .zip(grid.shape())
-        .zip(observed.resolution())
-        .map(|((axis, n), resolution)| AxisOperator::averaging(n, axis.blocks.iter().cloned(), n / (2 * resolution)));
+    let averages = axes.iter().zip(grid.shape()).zip(observed.resolution()).map(|((axis, n), resolution)| {
+        AxisOperator::averaging(n, axis.blocks.iter().cloned(), n / (2 * resolution))
+    });
     let averages: Vec<AxisOperator> = averages.collect();
     let widening = observed.variables.iter().map(|field| {
         let present = field.samples.mapv(|y| f64::from(u8::from(!y.is_nan())));

@@ -114,6 +114,8 @@ def _members(run: Data, axes: Mapping[str, Any]) -> list[Member]:
         named = list(run.items())
     elif (array := _array(run)).dtype.names:
         named = [(name, array[name]) for name in array.dtype.names]
+    elif array.ndim == 0:
+        raise TypeError(f"the data cannot be of the type {type(run).__name__}")
     else:
         # As one column of a matrix, a vector gets its name as any bare array's fields do.
         named = [("data", array[:, None] if array.ndim == 1 else array)]

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use epde_data::Grid;
 use epde_diff::Orders;
-use ndarray::{Array1, ArrayD, ArrayViewD, ArrayViewMutD, Axis};
+use ndarray::{Array1, ArrayD, ArrayViewD};
 use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftDirection, FftPlannerScalar};
+use transpose::transpose;
 
 /// The modes of one plane, in the order of its samples.
 pub(super) type Spectrum = Array1<Complex64>;
@@ -52,7 +53,7 @@ impl Fourier {
     /// The amplitude of each mode.
     pub fn analyse(&self, values: ArrayViewD<f64>) -> Spectrum {
         let weight = (values.len() as f64).recip();
-        self.transform(&self.forward, values.iter().map(|&value| Complex64::from(weight * value)).collect())
+        self.transform(&self.forward, values.mapv(|value| Complex64::from(weight * value)).into_flat())
     }
 
     pub fn synthesise(&self, spectrum: Spectrum) -> ArrayD<f64> {
@@ -64,11 +65,15 @@ impl Fourier {
         let flat = values.as_slice_mut().expect("a spectrum is contiguous");
         let (rows, others) = plans.split_last().expect("a field has a space axis");
         rows.process(flat);
-        let mut plane = ArrayViewMutD::from_shape(&self.shape[..], flat).expect("one mode for each sample");
+        let mut lines = vec![Complex64::ZERO; if others.is_empty() { 0 } else { flat.len() }];
         for (axis, plan) in others.iter().enumerate() {
-            let mut lines: Vec<Complex64> = plane.lanes(Axis(axis)).into_iter().flatten().copied().collect();
-            plan.process(&mut lines);
-            plane.lanes_mut(Axis(axis)).into_iter().flatten().zip(lines).for_each(|(to, from)| *to = from);
+            let (len, inner) = (self.shape[axis], self.shape[axis + 1..].iter().product::<usize>());
+            for slab in flat.chunks_exact_mut(len * inner) {
+                let lines = &mut lines[..slab.len()];
+                transpose(slab, lines, inner, len);
+                plan.process(lines);
+                transpose(lines, slab, len, inner);
+            }
         }
         values
     }

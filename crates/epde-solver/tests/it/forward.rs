@@ -53,7 +53,15 @@ fn field(
     let mut known = Samples::new(grid.clone());
     system.states().iter().zip(&exact).for_each(|(&jet, values)| known.insert(jet, values.clone()));
     let solution = system
-        .solve(&Setup { grid: &grid, start: &start, periods, known: Some(&known), slack: 0.0, work: 3e8, cancelled: &|| false })
+        .solve(&Setup {
+            grid: &grid,
+            start: &start,
+            periods,
+            known: Some(&known),
+            slack: 0.0,
+            work: 3e8,
+            cancelled: &|| false,
+        })
         .unwrap();
     let error = largest_gap(&solution.states[0], &exact[0]);
     (solution, error)

@@ -31,7 +31,8 @@ impl Experiment {
 
     /// The experiment among the paths or in `config`, or else the default one. Any other paths are its data.
     pub fn of_paths(paths: Vec<PathBuf>, config: Option<PathBuf>) -> Result<Self, Error> {
-        let (mut configs, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| Self::is_file_name(path));
+        let (mut configs, files): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| Self::is_file_name(path));
         configs.extend(config);
         let mut experiment = match &configs[..] {
             [] => Self::default(),

@@ -20,9 +20,12 @@ impl Experiment {
         let mut experiment = self.clone();
         for (keyword, value) in keywords.into_iter().filter(|(_, value)| !value.is_null()) {
             let mut all = serde_json::to_value(&experiment)?;
-            let home = sections.iter().find(|&&section| all[section].get(&keyword).is_some() && !is_short(section));
+            let home =
+                sections.iter().find(|&&section| all[section].get(&keyword).is_some() && !is_short(section));
             let (section, table) = match (SHORTHANDS.iter().find(|(name, _)| *name == keyword), home) {
-                (_, None) if !sections.contains(&keyword.as_str()) => return Err(unknown(&keyword, sections, &all)),
+                (_, None) if !sections.contains(&keyword.as_str()) => {
+                    return Err(unknown(&keyword, sections, &all));
+                }
                 (Some((section, key)), _) if !value.is_object() => (*section, json!({ *key: value })),
                 (_, None) => (keyword.as_str(), value),
                 (_, Some(section)) => (*section, json!({ &keyword: value })),
@@ -31,7 +34,9 @@ impl Experiment {
                 all["data"]["axes_dir"] = Value::Null;
             }
             // Another preprocessor has no use for the settings of this one.
-            if table.get("name").is_some_and(|name| *name != all[section]["name"]) && section == "preprocessor" {
+            if table.get("name").is_some_and(|name| *name != all[section]["name"])
+                && section == "preprocessor"
+            {
                 all[section] = Value::Null;
             }
             merge(&mut all[section], table);

@@ -1,9 +1,9 @@
 //! Solves a system with the start, the inputs and the boundaries that a run of data gives.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use epde_core::{Jet, Samples};
-use epde_data::{DataError, Grid, GridRun};
+use epde_data::{Grid, GridRun};
 use epde_diff::{Orders, Smoothed, Spline};
 use epde_solver::{Cancelled, Setup, System};
 use ndarray::{ArrayD, Axis};
@@ -29,6 +29,8 @@ pub(crate) struct FromData<'a> {
     pub times: Vec<f64>,
     pub initial: Formulas,
     pub boundary: Option<Boundary>,
+    /// The relative error that a step of a field may make, however clean the data.
+    pub slack: f64,
     pub work: f64,
     pub cancelled: Cancelled<'a>,
 }
@@ -37,14 +39,26 @@ impl<'a> FromData<'a> {
     /// The solution over the whole run.
     pub fn whole(system: &'a System, run: &'a GridRun, work: f64) -> Self {
         let times = run.grid.coordinates(0).to_vec();
-        Self { system, run, first: 0, times, initial: Formulas::default(), boundary: None, work, cancelled: &|| false }
+        Self {
+            system,
+            run,
+            first: 0,
+            times,
+            initial: Formulas::default(),
+            boundary: None,
+            slack: 0.0,
+            work,
+            cancelled: &|| false,
+        }
     }
 
     pub fn solve(&self) -> Result<Solved, Error> {
-        let (system, grid) = (self.system, at_times(&self.run.grid, &self.times)?);
+        let (system, grid) = (self.system, self.run.grid.with_axis(0, &self.times)?);
         // A forecast must not see what it forecasts.
-        let all = self.run.grid.coordinates(0).len();
-        let past = crop(self.run, 0..if self.first + 1 < FEWEST_PAST { all } else { self.first + 1 })?;
+        let past = match self.first + 1 {
+            known if known < FEWEST_PAST => Cow::Borrowed(self.run),
+            known => Cow::Owned(self.run.cropped(0, 0..known)?),
+        };
         let fields = system.states().iter().filter(|state| !state.is_derivative());
         let smoothed = fields.map(|field| Smoothed::new(&past.grid, past.values[field.variable].view()));
         let smoothed = smoothed.collect::<Result<Vec<_>, _>>()?;
@@ -70,7 +84,7 @@ impl<'a> FromData<'a> {
         let relative =
             |field: &Smoothed| (field.noise.mean * field.fit.len() as f64 / field.fit.pow2().sum()).sqrt();
         let noise = smoothed.iter().map(relative).fold(1.0, f64::min);
-        let slack = if grid.ndim() > 1 { SLACK * noise } else { 0.0 };
+        let slack = if grid.ndim() > 1 { self.slack.max(SLACK * noise) } else { 0.0 };
         let setup = Setup {
             grid: &grid,
             start: &start,
@@ -89,7 +103,8 @@ impl<'a> FromData<'a> {
         if self.boundary == Some(Boundary::Data) {
             return None;
         }
-        let own = |field: &Smoothed| grid.step(axis).and_then(|_| epde_diff::period(&field.filled().view(), axis));
+        let own =
+            |field: &Smoothed| grid.step(axis).and_then(|_| epde_diff::period(&field.filled().view(), axis));
         let shown = fields.iter().map(own).min().flatten();
         shown.or(self.boundary.map(|_| grid.coordinates(axis).len()))
     }
@@ -100,18 +115,4 @@ pub(super) fn plane_at(field: &Smoothed, grid: &Grid, sample: usize, orders: Ord
     let mut points: Vec<_> = (0..grid.ndim()).map(|axis| grid.coordinates(axis)).collect();
     points[0] = &points[0][sample..=sample];
     field.surface.evaluate(&points, orders).index_axis_move(Axis(0), 0)
-}
-
-/// The grid with other times.
-pub(super) fn at_times(grid: &Grid, times: &[f64]) -> Result<Grid, DataError> {
-    Grid::new(
-        (0..grid.ndim())
-            .map(|axis| if axis == 0 { times } else { grid.coordinates(axis) }.to_vec())
-            .collect(),
-    )
-}
-
-pub(super) fn crop(run: &GridRun, times: Range<usize>) -> Result<GridRun, DataError> {
-    let values = run.values.iter().map(|values| values.slice_axis(Axis(0), times.clone().into()).to_owned());
-    Ok(GridRun { values: values.collect(), grid: at_times(&run.grid, &run.grid.coordinates(0)[times])? })
 }

@@ -125,7 +125,7 @@ impl Formulas {
     /// A jet's values at the first time of a grid, if it has a formula.
     pub(super) fn first_plane(&self, jet: Jet, grid: &Grid) -> Option<ArrayD<f64>> {
         let (_, formula) = self.0.iter().find(|(own, _)| *own == jet)?;
-        let samples = Samples::new(super::from_data::at_times(grid, &grid.coordinates(0)[..1]).ok()?);
+        let samples = Samples::new(grid.with_axis(0, &grid.coordinates(0)[..1]).ok()?);
         Some(samples.values(formula).index_axis(ndarray::Axis(0), 0).to_owned())
     }
 }

@@ -12,8 +12,10 @@ use crate::forecast::FromData;
 const SERIES_SOLVES: usize = 200;
 const FIELD_SOLVES: usize = 32;
 /// The work that a solve may take for each sample of its run, and at least.
-const WORK_PER_SAMPLE: f64 = 5e3;
+const WORK_PER_SAMPLE: f64 = 1e3;
 const LEAST_WORK: f64 = 1e7;
+/// The relative error of a step of a field. A distance need only rank equations whose coefficients are rougher.
+const SLACK: f64 = 3e-5;
 
 /// Scores a system by the relative distance from its solution over each whole run to the data.
 pub(super) struct Integrator<'a> {
@@ -40,7 +42,7 @@ impl<'a> Integrator<'a> {
         let mut squares = vec![0.0; equations.len()];
         for run in self.runs {
             let work = LEAST_WORK.max(WORK_PER_SAMPLE * run.grid.len() as f64);
-            let solved = FromData::whole(&system, run, work).solve().ok()?;
+            let solved = FromData { slack: SLACK, ..FromData::whole(&system, run, work) }.solve().ok()?;
             if solved.halt.is_some() || solved.unresolved_at().is_some() {
                 return None;
             }

@@ -68,6 +68,15 @@ impl<'a> Regressor<'a> {
             if best.0.verdict <= Verdict::Ambiguous || best.0.interrupted {
                 break;
             }
+            // More terms than rows fit anything, and take the optimizer long.
+            let rows = best.2.iter().flatten().map(|rows| rows.samples).min().unwrap_or(0);
+            let terms = self.library.equations(context.symbols, order).map_or(0, |all| all[0].rhs.len());
+            if terms > rows {
+                tracing::warn!(
+                    "order {order} was not tried: it has {terms} terms for {rows} rows; lower --degree"
+                );
+                break;
+            }
             let next = match attempt(order) {
                 Err(error @ (Error::LibraryTooLarge(_) | Error::Inference(_))) => {
                     tracing::warn!("order {order} was not tried: {error}");

@@ -49,7 +49,11 @@ impl NumberType {
     }
 
     /// Each record of `stride` bytes, from `offset` on.
-    pub fn records(bytes: &[u8], offset: usize, stride: usize) -> impl IndexedParallelIterator<Item = &[u8]> + Clone {
+    pub fn records(
+        bytes: &[u8],
+        offset: usize,
+        stride: usize,
+    ) -> impl IndexedParallelIterator<Item = &[u8]> + Clone {
         bytes.par_chunks_exact(stride).with_min_len(GRAIN).map(move |record| &record[offset..])
     }
 

@@ -44,7 +44,8 @@ pub(super) fn resolve(table: &Table, request: &Request, notes: &mut Vec<String>)
     let variables = names::finish(drafts, &axes, notes)?;
     let run = |rows: &Vec<usize>| {
         let select = |columns: &[Vec<f64>]| -> Vec<Vec<f64>> {
-            let pick = |column: &Vec<f64>| rows.par_iter().with_min_len(GRAIN).map(|&row| column[row]).collect();
+            let pick =
+                |column: &Vec<f64>| rows.par_iter().with_min_len(GRAIN).map(|&row| column[row]).collect();
             columns.iter().map(pick).collect()
         };
         samples::from_rows(&axes, &select(&points), select(&values), |i| table.place(rows[i]), notes)

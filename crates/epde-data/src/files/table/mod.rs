@@ -51,7 +51,8 @@ pub(super) fn read(sheet: &Sheet, notes: &mut Vec<String>) -> Result<Contents> {
         notes.push("commas in numbers are read as decimal marks".to_owned());
     }
     let mut columns: Vec<Column> = Vec::new();
-    let data: Vec<_> = (0..layout.width).into_par_iter().map(|i| cells(i).read(marks[i].or(shared_mark))).collect();
+    let data: Vec<_> =
+        (0..layout.width).into_par_iter().map(|i| cells(i).read(marks[i].or(shared_mark))).collect();
     for (i, data) in data.into_iter().enumerate() {
         let label = layout.header.as_ref().map_or("", |header| header[i]);
         if label.is_empty() && rows.iter().all(|row| row.cell(i).is_empty()) {

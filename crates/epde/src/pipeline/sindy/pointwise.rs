@@ -46,7 +46,8 @@ impl<'a> Pointwise<'a> {
         resampled: bool,
     ) -> Result<Self, Error> {
         let terms = libraries[0].rhs.iter().map(|(_, term)| term);
-        let columns: Vec<Expr> = terms.chain(libraries.iter().map(|own| &own.lhs)).map(|t| t.expr()).collect();
+        let columns: Vec<Expr> =
+            terms.chain(libraries.iter().map(|own| &own.lhs)).map(|t| t.expr()).collect();
         let points: usize = runs.iter().map(|run| run.grid.len()).sum();
         if resampled && points.saturating_mul(columns.len()) > MOST_ENTRIES {
             return Err(Error::PointwiseTooLarge(MOST_ENTRIES));
@@ -77,7 +78,11 @@ impl<'a> Pointwise<'a> {
             }
         }
         let terms = libraries[0].rhs.len();
-        if count == 0 { Err(Error::NoRows) } else { Ok(Self { runs, method, jets, samples, matrix, terms, count }) }
+        if count == 0 {
+            Err(Error::NoRows)
+        } else {
+            Ok(Self { runs, method, jets, samples, matrix, terms, count })
+        }
     }
 
     /// The regression of one field.
@@ -117,7 +122,8 @@ impl<'a> Pointwise<'a> {
                 let perturbed = deviations.mapv(draw) + values;
                 let moved = self.method.fit(&run.grid, perturbed.view())?.derivative(lead.orders)?;
                 let shifts = moved - samples.leaf(Leaf::Jet(lead));
-                squares += shifts.iter().zip(&kept).filter(|(_, kept)| **kept).map(|(s, _)| s * s).sum::<f64>();
+                squares +=
+                    shifts.iter().zip(&kept).filter(|(_, kept)| **kept).map(|(s, _)| s * s).sum::<f64>();
             }
         }
         Ok(squares / (repeats * self.count) as f64)
@@ -128,7 +134,9 @@ impl<'a> Pointwise<'a> {
 fn complete(samples: &Samples, jets: &[Jet], points: Range<usize>) -> Vec<bool> {
     let mut kept = vec![true; points.len()];
     for values in jets.iter().filter_map(|&jet| samples.get(jet)) {
-        kept.iter_mut().zip(&flat(values)[points.clone()]).for_each(|(kept, value)| *kept &= value.is_finite());
+        kept.iter_mut()
+            .zip(&flat(values)[points.clone()])
+            .for_each(|(kept, value)| *kept &= value.is_finite());
     }
     kept
 }
@@ -148,7 +156,10 @@ fn block(samples: &Samples, jets: &[Jet], columns: &[Expr], points: Range<usize>
         _ => Tensor::number(f64::NAN),
     };
     let mut rows = Array2::zeros((points.len(), columns.len()).f());
-    rows.columns_mut().into_iter().zip(columns).for_each(|(mut column, expr)| column.assign(&expr.evaluate(&leaf)));
+    rows.columns_mut()
+        .into_iter()
+        .zip(columns)
+        .for_each(|(mut column, expr)| column.assign(&expr.evaluate(&leaf)));
     let kept = complete(samples, jets, points.clone());
     if kept.contains(&false) {
         rows = rows.select(Axis(0), &(0..kept.len()).filter(|&i| kept[i]).collect::<Vec<_>>());
