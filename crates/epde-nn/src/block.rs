@@ -1,6 +1,6 @@
 //! Residuals of networks at a set of points, and their slopes by the weights.
 
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, Slice, concatenate};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, Slice, concatenate, s};
 use rayon::prelude::*;
 
 use crate::pass::{CHUNK, Pass};
@@ -87,7 +87,9 @@ impl Block<'_> {
                 None => own_columns.fill(0.0),
             }
         }
-        columns.column_mut(0).assign(&values);
+        // The networks after the last one that is read have no part in the residuals.
+        columns.fill(0.0);
+        columns.slice_mut(s![.., -1]).assign(&values);
         values.len()
     }
 }

@@ -17,6 +17,18 @@ fn device() -> (Device, DType) {
     (Device::wgpu(Default::default()), DType::F32)
 }
 
+/// Why the device cannot be used, if so. Its first tensor would otherwise panic.
+pub(crate) fn fault() -> Option<String> {
+    #[cfg(feature = "gpu")]
+    {
+        // A process can open the device only once.
+        static FAULT: std::sync::OnceLock<Option<String>> = std::sync::OnceLock::new();
+        FAULT.get_or_init(|| Device::wgpu_options().init().err().map(|error| error.to_string())).clone()
+    }
+    #[cfg(not(feature = "gpu"))]
+    None
+}
+
 pub(crate) fn upload(array: ArrayView2<f64>) -> Matrix {
     let (device, precision) = device();
     let data = TensorData::new(array.iter().copied().collect(), [array.nrows(), array.ncols()]);

@@ -39,6 +39,9 @@ pub enum FitError {
     /// The values' variance overflows.
     #[error("the values are too large for a network; rescale them")]
     Overflow,
+    /// The build runs its networks on a GPU, and there is none.
+    #[error("no GPU can be used ({0}); build without the feature `gpu`")]
+    NoDevice(String),
 }
 
 /// How to fit a network to samples. It starts narrow, and widens while that helps on held-out samples.
@@ -61,6 +64,7 @@ impl Default for Fit {
 impl Fit {
     /// Fits `values` at `points`, which has a row for each. Values that are not finite are left out.
     pub fn run(&self, points: ArrayView2<f64>, values: ArrayView1<f64>) -> Result<Network, FitError> {
+        crate::device::fault().map_or(Ok(()), |fault| Err(FitError::NoDevice(fault)))?;
         let finite = points.iter().all(|coordinate| coordinate.is_finite());
         if points.nrows() != values.len() || !(1..=4).contains(&points.ncols()) || !finite {
             return Err(FitError::BadPoints);

@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
+use rayon::prelude::*;
 
 use crate::Orders;
 use crate::pass::{CHUNK, Pass};
@@ -75,9 +76,9 @@ impl Network {
     pub fn derivatives(&self, points: ArrayView2<f64>, orders: &[Orders]) -> Array2<f64> {
         let mut values = Array2::zeros((orders.len(), points.nrows()));
         let chunks = points.axis_chunks_iter(Axis(0), CHUNK).zip(values.axis_chunks_iter_mut(Axis(1), CHUNK));
-        for (points, mut values) in chunks {
+        chunks.collect::<Vec<_>>().into_par_iter().for_each(|(points, mut values)| {
             values.assign(&Pass::new(self, points, orders).values());
-        }
+        });
         values
     }
 }

@@ -39,4 +39,6 @@ if __name__ == "__main__":
                 partial(epde_rs.discover, arrays, axes=axes),
             ]
         )
-        print(f"{path}: command {command - start:.4f} s, path {of_path:.4f}, arrays {of_arrays:.4f}")
+        print(
+            f"{path}: command {command - start:.4f} s, path {of_path:.4f}, arrays {of_arrays:.4f}"
+        )

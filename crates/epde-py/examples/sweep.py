@@ -1,7 +1,7 @@
 """How often the published method and the default find Van der Pol's oscillator, as noise grows.
 
-    python sweep.py van-der-pol.csv                        on two local worker processes
-    python sweep.py van-der-pol.csv tcp://scheduler:8786   on a running cluster
+python sweep.py van-der-pol.csv                        on two local worker processes
+python sweep.py van-der-pol.csv tcp://scheduler:8786   on a running cluster
 """
 
 import sys
@@ -15,8 +15,11 @@ TRUE_TERMS = {"u", "u_t", "u^2*u_t"}
 
 def study(data: pandas.DataFrame, client: Client | None) -> epde_rs.Sweep:
     """Run every combination: on the client's workers, or without one in turn."""
-    over = {"preset": ["paper", "default"], "noise": [0.0, 0.01, 0.05], "seed": range(4)}
-    return epde_rs.sweep(data, over=over, client=client)
+    return epde_rs.sweep(
+        data,
+        over={"preset": ["paper", "default"], "noise": [0.0, 0.01, 0.05], "seed": range(4)},
+        client=client,
+    )
 
 
 def successes(trials: epde_rs.Sweep) -> pandas.DataFrame:
@@ -29,5 +32,5 @@ def successes(trials: epde_rs.Sweep) -> pandas.DataFrame:
 
 if __name__ == "__main__":
     frame = pandas.read_csv(sys.argv[1])
-    with Client(sys.argv[2]) if sys.argv[2:] else Client(n_workers=2) as cluster:  # type: ignore[no-untyped-call]
+    with Client(sys.argv[2]) if sys.argv[2:] else Client(n_workers=2) as cluster:
         print(successes(study(frame, cluster)))

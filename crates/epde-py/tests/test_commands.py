@@ -55,7 +55,10 @@ def test_a_keyword_wins_over_the_config_and_keeps_the_rest(root):
     assert (settings["evolution"]["epochs"], settings["evolution"]["population"]) == (3, 12)
     assert (settings["search"]["seed"], settings["search"]["preset"]) == (4, "paper")
     assert settings["noise"] == {"level": 0.01, "kind": "proportional"}
-    assert (settings["preprocessor"]["name"], settings["preprocessor"]["window"]) == ("chebyshev", 11)
+    assert (settings["preprocessor"]["name"], settings["preprocessor"]["window"]) == (
+        "chebyshev",
+        11,
+    )
 
 
 def test_a_typed_equation_is_solved():
@@ -88,7 +91,9 @@ def test_derivatives_obey_the_law_of_the_data(heat):
         assert found["u_t"] == pytest.approx(0.3 * found["u_xx"], abs=0.02)
         assert found["u^2"] == pytest.approx(u**2, abs=1e-4)
     runs = ep.differentiate("u_t", [t**2, t**3], t=t)
-    assert np.array([run["u_t"] for run in runs]) == pytest.approx(np.array([2 * t, 3 * t**2]), abs=1e-6)
+    assert np.array([run["u_t"] for run in runs]) == pytest.approx(
+        np.array([2 * t, 3 * t**2]), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they use Linux's signals and /proc")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux", reason="they use Linux's signals and /proc"
+)
 
 # A second thread interrupts the call, which it can only do if the GIL is free.
 INTERRUPTED = """
@@ -42,7 +44,7 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 
 def python(script, *arguments):
     line = [sys.executable, "-c", script, *arguments]
-    return subprocess.run(line, stdout=subprocess.PIPE, text=True, timeout=120).stdout.split()
+    return subprocess.check_output(line, text=True, timeout=120).split()
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def test_it_prints_as_the_command_does(root):
     file = root / "datasets/van-der-pol.csv"
     line = [root / "target/release/epde", "discover", file]
     found = ep.discover(file)
-    assert str(found) == subprocess.run(line, capture_output=True, text=True).stdout.rstrip()
+    assert str(found) == subprocess.check_output(line, text=True).rstrip()
     assert repr(found).startswith("<Result found: u_tt = ")
 
 
@@ -51,7 +51,9 @@ def test_its_frame_has_each_term_with_its_uncertainty(result):
     frame = result.to_frame().set_index(["lhs", "term"])
     truth = {("S_t", "S"): -0.1, ("S_t", "I"): 2, ("I_t", "S"): -2, ("I_t", "I"): -0.1}
     assert frame.coefficient.to_dict() == pytest.approx(truth, rel=0.02)
-    assert list(frame.high_95 - frame.low_95) == pytest.approx(list(3.92 * frame.standard_error), 1e-3)
+    assert list(frame.high_95 - frame.low_95) == pytest.approx(
+        list(3.92 * frame.standard_error), 1e-3
+    )
 
 
 def test_noise_has_no_model():

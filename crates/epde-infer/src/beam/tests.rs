@@ -70,7 +70,10 @@ fn regression(name: &str, seed: u64) -> (Array2<f64>, Vec<f64>) {
     let ids = search.library.intern(&pool[..COLUMNS]).unwrap();
     let (metric, lead) =
         (search.library.metric(&truth).unwrap().unwrap(), search.library.guess(&truth).unwrap().lead);
-    (search.library.design(&metric, &ids), metric.apply(search.library.column(lead)))
+    let target = metric.apply(search.library.column(lead));
+    let mut design = search.library.design(&metric, &ids);
+    design.normalize();
+    (design.matrix(target.len()), target)
 }
 
 /// A target made of five of the columns, and noise.
@@ -89,9 +92,7 @@ fn picks_what_exhaustive_search_picks() {
     let problems = ["hopf", "rayleigh", "lorenz-stenflo", "brusselator", "schnakenberg"];
     let mut matches = [0, 0];
     for (name, seed) in problems.iter().cycle().zip(0..100) {
-        let (design, own) = regression(name, seed);
-        let design = design.matrix(target.len());
-        let unit = &design / design.pow2().sum_axis(ndarray::Axis(0)).sqrt();
+        let (unit, own) = regression(name, seed);
         for (target, matches) in [own, planted(&unit, seed)].into_iter().zip(&mut matches) {
             let energy = epde_linalg::dot(&target, &target);
             let mut exhaustive = Exhaustive { gram: gram(unit.view()), least: [energy; LONGEST + 1] };

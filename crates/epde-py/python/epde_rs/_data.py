@@ -50,7 +50,7 @@ def request(data: Data, config: Path | None, options: Mapping[str, Any]) -> Requ
 
     def item(index: int, run: Data) -> Path | tuple[str, list[Member]]:
         if _is_path(run):
-            return os.fspath(run)  # type: ignore[no-any-return]
+            return os.fspath(run)
         own = {axis: each[index] if _is_runs(each) else each for axis, each in axes.items()}
         return f"data[{index}]" if len(runs) > 1 else "data", _members(run, own)
 
@@ -153,7 +153,9 @@ def _member(name: str, values: Any) -> Member:
     dimensions: Sequence[object] = values.dims if hasattr(values, "dims") else ()
     array = _array(values)
     if array.size > MAX_VALUES or array.ndim > MOST_DIMENSIONS:
-        raise EpdeError(f"`{name}` has the shape {array.shape}, past the limit of {MAX_VALUES} values")
+        raise EpdeError(
+            f"`{name}` has the shape {array.shape}, past the limit of {MAX_VALUES} values"
+        )
     return name, [str(dimension) for dimension in dimensions], _values(name, array)
 
 

@@ -75,7 +75,7 @@ def sweep(
             value = _absolute(value)
         if client is None or keyword not in SHIPPED:
             return value
-        return client.scatter([value], hash=False)[0]  # type: ignore[no-untyped-call]
+        return client.scatter([value], hash=False)[0]
 
     choices = [
         [(label, ready(keyword, value)) for label, value in _labelled(keyword, values)]

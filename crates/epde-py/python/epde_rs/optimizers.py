@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
 from ._data import Floats, floats, to_json
@@ -20,7 +20,7 @@ from ._data import Floats, floats, to_json
 __all__ = ["SR3", "SSR", "STLSQ", "EvidenceGreedy"]
 
 
-class _Optimizer(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class _Optimizer(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """What the four share.
 
     After `fit`, `coef_` has a row for each target, `ind_` marks its nonzero entries, and
@@ -37,7 +37,9 @@ class _Optimizer(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: igno
         """Fit each target. As in PySINDy, samples with NaN are left out."""
         # The engine finds what is not finite on its one pass, so that clean data are read once.
         checks = {"dtype": np.float64, "ensure_all_finite": False}
-        X, y = validate_data(self, X, y, validate_separately=(checks, checks | {"ensure_2d": False}))
+        X, y = validate_data(
+            self, X, y, validate_separately=(checks, checks | {"ensure_2d": False})
+        )
         library, targets = floats(X), floats(y)
         self._one_target = targets.ndim == 1
         arrays = [library, targets.reshape(len(targets), -1)]
