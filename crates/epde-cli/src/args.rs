@@ -219,6 +219,9 @@ pub struct SindyArgs {
     /// threshold or the like is given]
     #[arg(long, value_name = "BOOL")]
     pub sweep: Option<bool>,
+    /// Refit the optimizer's own answer, for standard errors and a full verdict [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub refit: Option<bool>,
     /// Fit this many resamplings, for each term's inclusion probability
     #[arg(long, value_name = "N")]
     pub bags: Option<usize>,

@@ -40,6 +40,7 @@ impl SindyArgs {
         sindy.alpha = self.alpha.or(sindy.alpha);
         sindy.sigma = self.sigma.or(sindy.sigma);
         sindy.sweep = self.sweep.or(sindy.sweep);
+        sindy.refit = self.refit.or(sindy.refit);
         sindy.bags = self.bags.or(sindy.bags);
     }
 }

@@ -51,11 +51,11 @@ impl Chebyshev {
         axis: usize,
     ) -> Result<CowArray<'a, f64, IxDyn>, DiffError> {
         let sigma = match self.smoothing {
-            None if self.denoise => gaussian::best_width(grid.coordinates(axis), field.view(), axis)?,
+            None if self.denoise => gaussian::best_width(grid, axis, field.view())?,
             stated => stated,
         };
         let Some(sigma) = sigma else { return Ok(field) };
-        Ok(gaussian::smoother(grid.coordinates(axis), sigma)?.apply(field.view(), axis).into())
+        Ok(gaussian::smoother(grid, axis, sigma)?.apply(field.view(), axis).into())
     }
 
     /// A derivative along one axis.
@@ -70,7 +70,7 @@ impl Chebyshev {
             return Err(DiffError::OrderTooHigh { order, highest: self.degree, fix: "raise its `degree`" });
         }
         let weights = |offsets: &[f64]| weights(offsets, self.degree, order);
-        Ok(windowed(grid.coordinates(axis), self.window, self.window, weights)?.apply(values, axis))
+        Ok(windowed(grid, axis, self.window, self.window, weights)?.apply(values, axis))
     }
 }
 

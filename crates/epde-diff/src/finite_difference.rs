@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::check_setting;
 use crate::separable::{Separable, check_shape};
-use crate::stencil::{even_step, windowed};
+use crate::stencil::windowed;
 use crate::{AxisOperator, Derivatives, DiffError, Differentiator};
 
 /// Beyond this accuracy, the rounding error of the one-sided stencils outweighs any gain.
@@ -41,7 +41,7 @@ impl Differentiator for FiniteDifference {
         check_accuracy(accuracy)?;
         check_shape(grid, &values)?;
         Ok(Separable::boxed(values, move |values, axis, order| {
-            Ok(finite_difference_operator(grid.coordinates(axis), order, accuracy)?.apply(values, axis))
+            Ok(along(grid, axis, order, accuracy)?.apply(values, axis))
         }))
     }
 }
@@ -60,12 +60,15 @@ pub fn finite_difference_operator(
     accuracy: usize,
 ) -> Result<AxisOperator, DiffError> {
     check_accuracy(accuracy)?;
+    along(&Grid::new(vec![coordinates.to_vec()])?, 0, order, accuracy)
+}
+
+fn along(grid: &Grid, axis: usize, order: usize, accuracy: usize) -> Result<AxisOperator, DiffError> {
     let end_width = if order == 0 { 1 } else { order.saturating_add(accuracy) };
     // On an even grid, symmetry gives a centred stencil of an even derivative one order for free.
-    let symmetric =
-        order.is_multiple_of(2) && accuracy.is_multiple_of(2) && even_step(coordinates)?.is_some();
+    let symmetric = order.is_multiple_of(2) && accuracy.is_multiple_of(2) && grid.step(axis).is_some();
     let width = (end_width - usize::from(symmetric)) | 1;
-    windowed(coordinates, width, end_width, |offsets| Some(fornberg(offsets, order)))
+    windowed(grid, axis, width, end_width, |offsets| Some(fornberg(offsets, order)))
 }
 
 fn check_accuracy(accuracy: usize) -> Result<(), DiffError> {

@@ -1,5 +1,6 @@
 //! Gaussian smoothing along one axis.
 
+use epde_data::Grid;
 use ndarray::{Array2, ArrayViewD, Axis, arr1};
 
 use crate::stencil::windowed;
@@ -19,9 +20,9 @@ const FEWEST_SAMPLES: usize = 16;
 /// Each sample becomes the value of a straight line fitted with Gaussian weights. Inside an even grid
 /// that is the plain convolution. At the ends and on uneven steps it keeps the slope, which a
 /// convolution would bend.
-pub(crate) fn smoother(coordinates: &[f64], sigma: f64) -> Result<AxisOperator, DiffError> {
-    let width = (2 * (TRUNCATION * sigma).ceil() as usize + 1).min(coordinates.len()).max(2);
-    windowed(coordinates, width, width, |offsets| {
+pub(crate) fn smoother(grid: &Grid, axis: usize, sigma: f64) -> Result<AxisOperator, DiffError> {
+    let width = (2 * (TRUNCATION * sigma).ceil() as usize + 1).min(grid.coordinates(axis).len()).max(2);
+    windowed(grid, axis, width, width, |offsets| {
         let centre = offsets.partition_point(|&offset| offset < 0.0) as f64;
         let root: Vec<f64> =
             (0..width).map(|j| (-((j as f64 - centre) / (2.0 * sigma)).powi(2)).exp()).collect();
@@ -35,10 +36,11 @@ pub(crate) fn smoother(coordinates: &[f64], sigma: f64) -> Result<AxisOperator, 
 /// The width that gives the second differences along an axis their least error, by Mallows' Cp, unless the samples
 /// are best left alone. So are any with gaps, which a kernel would widen.
 pub(crate) fn best_width(
-    coordinates: &[f64],
-    values: ArrayViewD<f64>,
+    grid: &Grid,
     axis: usize,
+    values: ArrayViewD<f64>,
 ) -> Result<Option<f64>, DiffError> {
+    let coordinates = grid.coordinates(axis);
     let widest = WIDEST.min(coordinates.len() as f64 / (2.0 * TRUNCATION));
     if coordinates.len() < FEWEST_SAMPLES {
         return Ok(None);
@@ -51,7 +53,7 @@ pub(crate) fn best_width(
     let optimism = |kernel: &[f64]| 2.0 * noise * (6.0 * kernel[0] - 8.0 * kernel[1] + 2.0 * kernel[2]);
     let mut best = (optimism(&[1.0, 0.0, 0.0]), None);
     for sigma in (0..).map(|step| NARROWEST * GROWTH.powi(step)).take_while(|&sigma| sigma <= widest) {
-        let (smoother, middle) = (smoother(coordinates, sigma)?, coordinates.len() / 2);
+        let (smoother, middle) = (smoother(grid, axis, sigma)?, coordinates.len() / 2);
         let (first, kernel) = smoother.row(middle);
         let change = smoother.apply(values.view(), axis) - &values;
         let score = mean_square(change.view(), 2) + optimism(&kernel[middle - first..]);

@@ -17,7 +17,7 @@ pub struct AxisOperator {
     inputs: usize,
     spans: Vec<Span>,
     weights: Vec<f64>,
-    /// The longest range of rows that are one stencil, moved on by one input at a time.
+    /// The first range of rows that each are the row before, moved on by one input. They have no spans.
     sliding: Range<usize>,
 }
 
@@ -66,34 +66,26 @@ impl AxisOperator {
     pub(crate) fn push(&mut self, start: usize, weights: &[f64]) {
         let (len, index) = (weights.len(), self.rows());
         assert!(start + len <= self.inputs, "row {index} reaches past the {} inputs", self.inputs);
-        if index == 0 || self.row(index - 1).1 != weights {
-            self.weights.extend_from_slice(weights);
+        let before = index.checked_sub(1).map(|last| self.row(last)).filter(|(_, before)| *before == weights);
+        match before.map(|(first, _)| first + 1 == start) {
+            Some(true) if self.sliding.is_empty() || self.sliding.end == index => return self.slide(1),
+            Some(_) => {}
+            None => self.weights.extend_from_slice(weights),
         }
-        let span = Span { start, len, offset: self.weights.len() - len };
-        self.spans.push(span);
+        self.spans.push(Span { start, len, offset: self.weights.len() - len });
+    }
 
-        // Offsets never fall, so the rows between two that share their weights share them too.
-        let slides_to_here = |first: usize| {
-            self.spans[first..]
-                .windows(2)
-                .rev()
-                .all(|pair| pair[1] == Span { start: pair[0].start + 1, ..pair[0] })
-        };
-        if self.sliding.end == index {
-            if slides_to_here(index.saturating_sub(1)) {
-                self.sliding.end += 1;
-            }
-        } else {
-            let first = index - self.sliding.len();
-            if self.spans[first].offset == span.offset && slides_to_here(first) {
-                self.sliding = first..index + 1;
-            }
-        }
+    /// Adds so many rows that each are the row before, moved on by one input. No earlier row may slide, unless
+    /// the last does.
+    pub(crate) fn slide(&mut self, count: usize) {
+        let rows = self.rows();
+        debug_assert!(self.sliding.is_empty() || self.sliding.end == rows);
+        self.sliding = rows - self.sliding.len()..rows + count;
     }
 
     /// The number of outputs.
     pub fn rows(&self) -> usize {
-        self.spans.len()
+        self.spans.len() + self.sliding.len()
     }
 
     /// The number of inputs.
@@ -104,15 +96,17 @@ impl AxisOperator {
     /// The first input that row `i` reads, and its weights.
     #[inline]
     pub fn row(&self, i: usize) -> (usize, &[f64]) {
-        let Span { start, len, offset } = self.spans[i];
-        (start, &self.weights[offset..offset + len])
+        let slid = (i + 1).saturating_sub(self.sliding.start).min(self.sliding.len());
+        let Span { start, len, offset } = self.spans[i - slid];
+        (if i < self.sliding.end { start + slid } else { start }, &self.weights[offset..offset + len])
     }
 
     /// The transposed map. Where the rows that read an input are not neighbours, zeros fill the gaps.
     pub fn transpose(&self) -> Self {
         let mut spans = vec![Span { start: 0, len: 0, offset: 0 }; self.inputs];
-        for (i, row) in self.spans.iter().enumerate() {
-            for span in &mut spans[row.start..row.start + row.len] {
+        for i in 0..self.rows() {
+            let (start, row) = self.row(i);
+            for span in &mut spans[start..start + row.len()] {
                 span.start = if span.len == 0 { i } else { span.start };
                 span.len = i + 1 - span.start;
             }

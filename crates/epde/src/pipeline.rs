@@ -90,6 +90,7 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
 
     let fitness = match &settings.method {
         Method::Evolve(evolver) => evolver.fitness_name(),
+        Method::Regress(regressor) if !regressor.refits() => FitnessName::Discrepancy.name(),
         Method::Infer | Method::Judge(_) | Method::Regress(_) => FitnessName::Whitened.name(),
     };
     let model = |model: &epde_infer::Model| Model::new(&symbols, &model.equations);

@@ -143,7 +143,7 @@ impl<'a> Contest<'a> {
         let mut pairs = vec![self.differences()?];
         // PySINDy fits only equations of first order in time.
         if self.truth.equations.iter().all(|truth| truth.lhs.as_jet().is_some_and(|jet| jet.orders[0] == 1)) {
-            pairs.push(self.plain_fit()?);
+            pairs.extend(self.plain_fit()?);
         }
         if self.is_field() {
             pairs.push(self.weak_form()?);
@@ -175,7 +175,7 @@ impl<'a> Contest<'a> {
         ))
     }
 
-    fn plain_fit(&self) -> Result<Pair> {
+    fn plain_fit(&self) -> Result<[Pair; 2]> {
         let preprocessor = Some(Preprocessor::FiniteDifference(DIFFERENCES));
         let mut experiment = Experiment { preprocessor, ..Experiment::default() };
         experiment
@@ -184,7 +184,11 @@ impl<'a> Contest<'a> {
             .extend(self.truth.symbols.axes[1..].iter().map(|&axis| (axis, self.space_order())));
         let sindy = Sindy { degree: Some(DEGREE), threshold: Some(THRESHOLD), ..Sindy::default() };
         let theirs = self.theirs(Peer::Pysindy, self.regression("plain"))?;
-        Ok(("sindy / PySINDy".into(), self.ours(&experiment, Some(sindy))?, theirs))
+        let bare = self.ours(&experiment, Some(Sindy { refit: Some(false), ..sindy.clone() }))?;
+        Ok([
+            ("sindy --refit false / PySINDy".into(), bare, theirs.clone()),
+            ("sindy / PySINDy".into(), self.ours(&experiment, Some(sindy))?, theirs),
+        ])
     }
 
     fn weak_form(&self) -> Result<Pair> {

@@ -30,6 +30,10 @@ pub struct Sindy {
     /// `alpha`, `sigma` or `sigma2`. Flag: `--sweep`.
     #[schemars(extend("examples" = [false]))]
     pub sweep: Option<bool>,
+    /// Whether the optimizer's own answer is refitted under a model of the noise, for standard errors and a full
+    /// verdict. Only a fit on a preprocessor's derivatives can do without. Default: true. Flag: `--refit`.
+    #[schemars(extend("examples" = [false]))]
+    pub refit: Option<bool>,
     /// The number of fits to resampled rows, from 1 to 10,000, which give each term an inclusion
     /// probability. Flag: `--bags`.
     #[schemars(extend("examples" = [100]))]

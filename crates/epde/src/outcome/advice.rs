@@ -55,6 +55,7 @@ impl Outcome {
                 &["The data cannot tell some coefficients from zero: ask for more sparsity, or pass --sweep true."]
             }
             Verdict::Found => &[],
+            _ if !self.models_noise() && self.sindy.is_some() => &["A refit gives standard errors and a full verdict: leave out --refit false."],
             _ if !self.models_noise() => {
                 &["The default method (no --preset, no --fitness) copes with noise, and gives standard \
                  errors and a full verdict."]

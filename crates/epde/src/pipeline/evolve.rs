@@ -15,7 +15,7 @@ use crate::outcome::{Points, Solves};
 
 /// The least share of each left-hand side that a model must explain. The second difference of pure
 /// noise shares two thirds of its square with that noise, so this must be well above two thirds.
-const LEAST_EXPLAINED: f64 = 0.8;
+pub(super) const LEAST_EXPLAINED: f64 = 0.8;
 
 /// What the evolutionary search takes besides the common settings.
 pub(super) struct Evolver<'a> {

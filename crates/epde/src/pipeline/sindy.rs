@@ -2,6 +2,7 @@
 
 mod library;
 mod optimizer;
+mod own;
 mod pointwise;
 mod rows;
 mod selection;
@@ -10,16 +11,15 @@ use std::sync::Mutex;
 
 use epde_core::{Equation, Symbols};
 use epde_data::GridRun;
-use epde_infer::{Estimate, Inference, Monitor, Options, Verdict, WeakRegression};
+use epde_infer::{Inference, Monitor, Options, Verdict, WeakRegression};
 
 use self::library::Library;
+use self::optimizer::Choice;
 pub(crate) use self::optimizer::Outside;
-use self::optimizer::{Answer, Choice};
-use self::pointwise::Pointwise;
 use self::rows::Rows;
-use super::settings::{MOST_TERMS, MaxOrder};
+use super::settings::MaxOrder;
 use crate::config::Sindy;
-use crate::outcome::{Elimination, LibrarySummary, Model, SindySummary};
+use crate::outcome::{LibrarySummary, Model, SindySummary};
 use crate::{Discovery, Error};
 
 /// A higher order replaces a lower one of the same verdict if its misfit is below this share.
@@ -47,10 +47,22 @@ impl<'a> Regressor<'a> {
         Ok(Self { settings, library: Library::new(discovery, symbols, max_order)?, choice })
     }
 
+    /// Whether the answer is judged under a model of the noise.
+    pub fn refits(&self) -> bool {
+        self.settings.refit != Some(false)
+    }
+
     pub fn run(&self, context: &Context) -> Result<(Inference, SindySummary), Error> {
         let swept = self.settings.sweeps();
-        let (inference, libraries, refit) = if swept { self.sweep(context)? } else { self.own(context)? };
         let weak = swept || context.options.differentiator.is_none();
+        if weak && !self.refits() {
+            return Err(Error::setting(
+                "sindy.refit",
+                false,
+                "left out, or given with a preprocessor and no sweep",
+            ));
+        }
+        let (inference, libraries, refit) = if swept { self.sweep(context)? } else { self.own(context)? };
         Ok((
             inference,
             SindySummary { optimizer: self.choice.name().to_owned(), swept, weak, libraries, refit },
@@ -102,52 +114,6 @@ impl<'a> Regressor<'a> {
         Ok((inference, summaries, None))
     }
 
-    fn own(&self, context: &Context) -> Result<(Inference, Vec<LibrarySummary>, Option<Model>), Error> {
-        let Context { symbols, runs, options, monitor } = *context;
-        let libraries = self.library.equations(symbols, *self.library.orders.start())?;
-        monitor.stage("regressing");
-        let answers: Vec<Answer> = match options.differentiator {
-            Some(method) => {
-                let points = Pointwise::new(runs, &libraries, method, self.settings.bags.is_some())?;
-                let answer = |library| self.choice.answer(&points.rows(library, &self.choice)?);
-                libraries.iter().map(answer).collect::<Result<_, _>>()?
-            }
-            None => {
-                // Only a good equation says how the noise reaches the rows, so a sweep whitens them first.
-                let answer = |rows: Option<Rows>| {
-                    let rows = rows.ok_or(Error::NoRows)?;
-                    self.choice
-                        .answer(&Rows { sigma2: self.choice.whitened_variance(runs, rows.field)?, ..rows })
-                };
-                self.in_weak_form(context, &libraries)?.1.into_iter().map(answer).collect::<Result<_, _>>()?
-            }
-        };
-        let own = libraries.iter().zip(&answers).map(|(library, answer)| sparse(symbols, library, answer));
-        let own = own.collect::<Result<Vec<_>, _>>()?;
-        let mut inference = epde_infer::judge(symbols, runs, std::slice::from_ref(&own), options, monitor)?;
-
-        let refit = inference.model.take().or_else(|| inference.front.pop());
-        let estimate = |own: Equation| beside(refit.as_ref().map(|refit| &refit.equations[own.field]), own);
-        let model = epde_infer::Model { equations: own.into_iter().map(estimate).collect() };
-        inference.model = (inference.verdict != Verdict::None).then(|| model.clone());
-        inference.front = vec![model];
-        let summaries =
-            libraries.iter().zip(answers).map(|(library, Answer { model, inclusion, sigma2 })| {
-                let summary = summary(symbols, library);
-                let step = |step: &sindy_lite::EvidenceStep| Elimination {
-                    removed: step.removed.map(|term| summary.terms[term].clone()),
-                    log_evidence: step.log_evidence,
-                };
-                LibrarySummary {
-                    evidence: model.evidence.iter().map(step).collect(),
-                    inclusion,
-                    sigma2,
-                    ..summary
-                }
-            });
-        Ok((inference, summaries.collect(), refit.map(|refit| Model::new(symbols, &refit.equations))))
-    }
-
     /// Selects among the supports of a sweep on the weak form. Also gives each field's rows as last whitened.
     fn in_weak_form(
         &self,
@@ -182,36 +148,5 @@ fn summary(symbols: &Symbols, library: &Equation) -> LibrarySummary {
         inclusion: None,
         sigma2: None,
         evidence: Vec::new(),
-    }
-}
-
-/// The terms that an answer keeps, with its coefficients.
-fn sparse(symbols: &Symbols, library: &Equation, Answer { model, .. }: &Answer) -> Result<Equation, Error> {
-    let rhs: Vec<_> =
-        model.support().into_iter().map(|j| (model.coefficients[j], library.rhs[j].1.clone())).collect();
-    if rhs.len() > MOST_TERMS {
-        return Err(Error::NotSparse {
-            lhs: symbols.term_text(&library.lhs),
-            kept: rhs.len(),
-            most: MOST_TERMS,
-        });
-    }
-    Ok(Equation { rhs, ..library.clone() })
-}
-
-/// An optimizer's equation, with the errors that a refit of its terms shows it to have: the refit's own,
-/// and the distance to the refit.
-fn beside(refit: Option<&Estimate>, equation: Equation) -> Estimate {
-    let error = |(coefficient, term): &(f64, epde_core::Term)| {
-        let mut fitted = refit?.equation.rhs.iter().zip(&refit?.errors);
-        let ((value, _), error) = fitted.find(|((_, other), _)| other == term)?;
-        Some(error.hypot(value - coefficient))
-    };
-    let errors = equation.rhs.iter().map(|part| error(part).unwrap_or(f64::NAN)).collect();
-    Estimate {
-        equation,
-        errors,
-        constant_errors: Vec::new(),
-        misfit: refit.map_or(f64::NAN, |refit| refit.misfit),
     }
 }

@@ -127,3 +127,20 @@ fn a_bad_setting_is_named() {
         assert!(message.contains(expected), "{text}: {message}");
     }
 }
+
+#[test]
+fn without_a_refit_the_residual_gives_the_verdict() {
+    // Of sin(t)'s slope a constant explains nothing, and of exp(-t)'s a multiple of it explains all.
+    let run = |u, preprocessor: Option<Preprocessor>| {
+        let data = sampled(u);
+        let settings =
+            Sindy { degree: Some(1), threshold: Some(0.3), refit: Some(false), ..Sindy::default() };
+        preprocessor.into_iter().fold(Discovery::new(&data).sindy(settings), Discovery::preprocessor).run()
+    };
+    let outcome = run(|t| (-t).exp(), Some(CENTRAL)).unwrap();
+    let found = coefficient(&outcome, "u");
+    assert!((found.value + STEP.sinh() / STEP).abs() < 1e-5);
+    assert_eq!((outcome.verdict, found.standard_error), (Verdict::Approximate, None));
+    assert_eq!(run(f64::sin, Some(CENTRAL)).unwrap().verdict, Verdict::None);
+    assert!(run(f64::sin, None).unwrap_err().to_string().contains("sindy.refit"));
+}

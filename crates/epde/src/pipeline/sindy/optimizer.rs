@@ -17,7 +17,7 @@ use crate::pipeline::settings::within;
 
 const MOST_BAGS: usize = 10_000;
 /// The keys of `[sindy]` that are no parameter of an optimizer.
-const OTHER_KEYS: [&str; 7] = ["optimizer", "degree", "fourier", "terms", "order", "sweep", "bags"];
+const OTHER_KEYS: [&str; 8] = ["optimizer", "degree", "fourier", "terms", "order", "sweep", "refit", "bags"];
 
 /// An optimizer that the caller supplied in code.
 pub(crate) struct Outside<'a> {
@@ -37,6 +37,8 @@ pub(super) struct Choice<'a> {
 /// An optimizer's own answer.
 pub(super) struct Answer {
     pub model: Model,
+    /// The share of the target's square that it leaves.
+    pub unexplained: f64,
     pub inclusion: Option<Vec<f64>>,
     pub sigma2: Option<f64>,
 }
@@ -112,17 +114,18 @@ impl<'a> Choice<'a> {
     /// With bagging, the coefficients are the medians of the fits.
     pub fn answer(&self, rows: &Rows) -> Result<Answer, Error> {
         let sigma2 = self.weighs_evidence().then(|| self.settings.sigma2.unwrap_or(rows.sigma2));
-        Ok(match self.using(rows.sigma2, false, |optimizer| self.bag(optimizer, rows))? {
+        let (model, inclusion) = match self
+            .using(rows.sigma2, false, |optimizer| self.bag(optimizer, rows))?
+        {
             Some(Ensemble { coefficients, inclusion, .. }) => {
-                let model = Model::new(coefficients.row(0).to_owned());
-                Answer { model, inclusion: Some(inclusion.row(0).to_vec()), sigma2 }
+                (Model::new(coefficients.row(0).to_owned()), Some(inclusion.row(0).to_vec()))
             }
             None => {
-                let model =
-                    self.using(rows.sigma2, false, |optimizer| optimizer.fit_target(&problem(rows)?, 0))?;
-                Answer { model, inclusion: None, sigma2 }
+                (self.using(rows.sigma2, false, |optimizer| optimizer.fit_target(&problem(rows)?, 0))?, None)
             }
-        })
+        };
+        let residual = rows.library.dot(&model.coefficients) - rows.target.column(0);
+        Ok(Answer { unexplained: residual.pow2().sum() / rows.target.pow2().sum(), model, inclusion, sigma2 })
     }
 
     /// With bagging, how often each term is in the sweep's support of this size.
