@@ -1,4 +1,4 @@
-//! Data for timings, in any size. No constant of the product was chosen on these equations.
+//! Data for timings, in any size. The search's constants were chosen on other equations.
 
 use std::fs;
 use std::path::Path;

@@ -11,6 +11,9 @@ use rayon::prelude::*;
 
 use crate::{Expr, Jet, Leaf, Tensor, Value};
 
+/// The most values that a preprocessor's derivatives of one run may have: 8 GiB.
+const MOST_VALUES: usize = 1 << 30;
+
 /// A grid with the variables and derivatives that expressions may read on it.
 #[derive(Clone, Debug)]
 pub struct Samples {
@@ -44,6 +47,14 @@ impl Samples {
         values: impl Fn(usize) -> Tensor<'a> + Sync,
     ) -> Result<(), DiffError> {
         let missing: Vec<Jet> = jets.iter().copied().filter(|jet| !self.jets.contains_key(jet)).collect();
+        let count = self.jets.len() + missing.len();
+        if count.saturating_mul(self.grid.len()) > MOST_VALUES {
+            return Err(DiffError::Unsuitable(format!(
+                "{count} derivatives at {} points are past the limit of {MOST_VALUES} values; \
+                 keep a `data.window`, or use the default method, which stores none",
+                self.grid.len()
+            )));
+        }
         let of_variable = |jets: &[Jet]| -> Result<Vec<_>, DiffError> {
             let values = values(jets[0].variable);
             let derivatives = method.fit(&self.grid, values.view())?;

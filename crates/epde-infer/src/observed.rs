@@ -49,7 +49,7 @@ impl Observed {
         let residual = |field: &Smoothed| {
             Zip::from(&field.samples).and(&field.fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u })
         };
-        Self { grid, residuals: variables.iter().map(residual).collect(), variables }
+        Self { grid, residuals: variables.par_iter().map(residual).collect(), variables }
     }
 
     pub fn grid(&self) -> &Grid {

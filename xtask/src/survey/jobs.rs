@@ -41,6 +41,7 @@ pub fn all() -> Vec<Job> {
         job("sindy|FILE", HUGE),
         job("sindy|FILE", PLANE),
         job("sindy|FILE|--preprocessor|spline|--threshold|0.1|--degree|2", HUGE),
+        job("sindy|FILE|--preprocessor|chebyshev|--threshold|0.1|--degree|2|--refit|false", HUGE),
         job("sindy|FILE|--bags|100", LONG),
         job("fit|TRUTH|FILE", HUGE),
         job("fit|TRUTH|FILE", PLANE),

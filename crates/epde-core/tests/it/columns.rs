@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use epde_core::{Columns, Jet, Projection, Symbols, Term, Weighted};
+use epde_core::{Columns, Jet, Projection, Samples, Symbols, Term, Weighted};
 use epde_data::{Axis, Grid, GridRun};
 use epde_diff::Chebyshev;
 use ndarray::{Array2, array};
@@ -70,4 +70,12 @@ fn long_columns_give_their_inner_products_without_being_stored() {
         assert!((product - whole[i].dot(&whole[j])).abs() < 1e-12 * scale);
     }
     assert_eq!(columns.counts().columns, 0);
+}
+
+#[test]
+fn too_many_derivatives_are_refused_before_any_is_taken() {
+    let grid = Grid::new(vec![(0..20_000).map(f64::from).collect(); 2]).unwrap();
+    let jets = [1, 2, 3].map(|order| Jet::along(0, 0, order));
+    let refusal = Samples::new(grid).differentiate(&jets, &Chebyshev::default(), |_| unreachable!());
+    assert!(refusal.unwrap_err().to_string().contains("past the limit"));
 }

@@ -15,6 +15,8 @@ use crate::{DiffError, check_shape};
 const PASSES: usize = 6;
 /// Where the largest value must lie, for fourth powers to stay within floating point.
 const MAGNITUDES: RangeInclusive<f64> = 1e-60..=1e60;
+/// The most samples on an axis. The fit takes about 100 bytes for each.
+const LONGEST_AXIS: usize = 1 << 25;
 /// Residuals with heavier tails than this come from a sharp front, whose spectrum mimics correlated noise.
 const MOST_KURTOSIS: f64 = 6.0;
 
@@ -41,6 +43,11 @@ impl Smoothed {
     /// Fits `values`, which have the grid's shape and are NaN where missing.
     pub fn new(grid: &Grid, values: ArrayViewD<f64>) -> Result<Self, DiffError> {
         check_shape(grid, &values)?;
+        if let Some(len) = grid.shape().into_iter().find(|&len| len > LONGEST_AXIS) {
+            return Err(DiffError::Unsuitable(format!(
+                "an axis has {len} samples, and a spline takes at most {LONGEST_AXIS}; keep a `data.window`, or thin them"
+            )));
+        }
         let [low, high] = Tally::of(values.view()).range;
         let largest = high.max(-low).max(0.0);
         if largest != 0.0 && !MAGNITUDES.contains(&largest) {

@@ -133,7 +133,7 @@ fn integrals(points: &[f64], even: bool, cover: Cover) -> Vec<AxisOperator> {
     let inner = |rows: Vec<Row>| {
         AxisOperator::from_rows(points.len(), rows.into_iter().skip(cover.order).take(functions))
     };
-    rows.into_iter().map(inner).collect()
+    rows.into_par_iter().with_min_len(STRETCH.div_ceil(last)).map(inner).collect()
 }
 
 /// A function's first sample, and the weights from there on.

@@ -7,6 +7,7 @@ use epde_data::Grid;
 use epde_diff::{AxisOperator, Differentiator, Orders, along_axes};
 use epde_linalg::{Banded, axpy};
 use ndarray::{ArrayD, ArrayViewD, Zip};
+use rayon::prelude::*;
 
 use super::axis::TestAxis;
 use super::exact::Exact;
@@ -45,17 +46,20 @@ impl<'a> WeakRun<'a> {
         order.sort_by(|&a, &b| (axes[b].reach() * axes[a].len()).cmp(&(axes[a].reach() * axes[b].len())));
         let stride =
             |axis: usize| order.iter().take_while(|&&a| a != axis).map(|&a| axes[a].len()).product::<usize>();
-        let (mut rows, mut pairs) = (vec![0], vec![(0, 0)]);
-        for (position, axis) in axes.iter().enumerate() {
-            let stride = stride(position);
-            rows = rows.iter().flat_map(|row| (0..axis.len()).map(move |k| row + k * stride)).collect();
-            let shifts: Vec<(u32, u32)> =
-                axis.pairs.iter().map(|(k, l)| ((k * stride) as u32, (l * stride) as u32)).collect();
-            pairs = shifts.iter().flat_map(|(k, l)| pairs.iter().map(move |(i, j)| (i + k, j + l))).collect();
-        }
-        let blocks = blocks(observed, &axes)?;
+        let number = || {
+            let (mut rows, mut pairs) = (vec![0], vec![(0, 0)]);
+            for (position, axis) in axes.iter().enumerate() {
+                let stride = stride(position);
+                rows = rows.iter().flat_map(|row| (0..axis.len()).map(move |k| row + k * stride)).collect();
+                let shifts = axis.pairs.iter().map(|(k, l)| ((k * stride) as u32, (l * stride) as u32));
+                pairs = shifts.flat_map(|(k, l)| pairs.iter().map(move |(i, j)| (i + k, j + l))).collect();
+            }
+            (rows, pairs)
+        };
+        let ((rows, pairs), blocks) = rayon::join(number, || blocks(observed, &axes));
+        let blocks = blocks?;
         tracing::debug!(functions = ?axes.iter().map(TestAxis::len).collect::<Vec<_>>(), blocks = ?blocks.samples.grid().shape(), "weak form");
-        let powers = observed.variables.iter().map(Powers::new).collect();
+        let powers = observed.variables.par_iter().map(Powers::new).collect();
         Ok(Self { observed, blocks, powers, axes, smooth: Samples::new(grid.clone()), rows, pairs })
     }
 
@@ -184,7 +188,7 @@ fn blocks(observed: &Observed, axes: &[TestAxis]) -> Result<Blocks, InferError> 
         AxisOperator::averaging(n, axis.blocks.iter().cloned(), n / (2 * resolution))
     });
     let averages: Vec<AxisOperator> = averages.collect();
-    let widening = observed.variables.iter().map(|field| {
+    let widening = observed.variables.par_iter().map(|field| {
         let present = field.samples.mapv(|y| f64::from(u8::from(!y.is_nan())));
         let inflation = field.noise.inflation();
         let widening = |density: f64| ((SPARSE / density).max(1.0).powi(12) / density).min(MOST_WIDENING);

@@ -12,6 +12,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::contents::{Budget, Contents, within};
 use super::error::{Problem, Result};
 use super::table;
@@ -55,7 +57,9 @@ fn read_limited(
     capacity: usize,
     on_error: impl Fn(io::Error) -> Problem,
 ) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(capacity);
+    // Most of the time of a large read goes to the first touch of its memory, which threads can share.
+    let mut bytes: Vec<u8> = rayon::iter::repeat_n(0, capacity).with_min_len(1 << 22).collect();
+    bytes.clear();
     let mut reader = reader.take(MAX_FILE_BYTES as u64 + 1);
     reader.read_to_end(&mut bytes).map_err(on_error)?;
     within(bytes.len(), MAX_FILE_BYTES, "bytes")?;
