@@ -94,6 +94,23 @@ def test_runs_as_a_list_or_by_a_column(counts, tmp_path):
     assert ep.discover(frame, axes="t,run=tank").model == expected.model
 
 
+def test_a_dimension_named_run_holds_runs(counts):
+    t, states, _ = counts
+    runs, force = np.stack([states[:, 0], 2 * states[:, 1]]), np.stack([np.cos(5 * t), t])
+    arrays = {"u": (("time", "trial"), runs.T), "f": (("trial", "time"), force)}
+    found = ep.discover(xr.Dataset(arrays, {"time": t, "trial": [7, 8]}), inputs="f")
+    listed = [{"u": u, "f": f} for u, f in zip(runs, force, strict=True)]
+    assert found.model == ep.discover(listed, t=t, inputs="f").model
+    assert set(found.equations[0].coefficients) == {"u", "u_t"}
+
+
+def test_periods_count_as_their_starts(counts):
+    states = counts[1]
+    days = pd.period_range("2020-01-01", periods=len(states), freq="D")
+    found = ep.discover(pd.DataFrame(states, days, ["u", "v"]))
+    assert found.model == ep.discover(states, t=np.arange(len(states))).model
+
+
 def test_fields_name_the_parts_of_a_bare_array(counts):
     t, states, _ = counts
     assert [e.lhs for e in ep.discover(states, t=t, fields="x,y").equations] == ["x_t", "y_t"]
@@ -139,3 +156,5 @@ def test_bad_data_are_refused_with_the_cause(data, axes, message):
 def test_what_holds_no_samples_is_a_type_error():
     with pytest.raises(TypeError, match="of the type set"):
         ep.discover({1.0, 2.0})
+    with pytest.raises(TypeError, match="come first"):
+        ep.fit(np.arange(9), t=np.arange(9))

@@ -77,6 +77,7 @@ impl Case {
         let mut experiment = match (method, self.name()) {
             (Method::Default, _) => Experiment::default(),
             (Method::Pinn, "burgers") => config("burgers-pinn")?,
+            (Method::Published, "burgers") => config("burgers-smoothed")?,
             (Method::Pinn, _) => return Ok(None),
             (Method::Published, name @ ("van-der-pol" | "lotka-volterra")) => config(&format!("{name}-ann"))?,
             (Method::Published | Method::Sindy, name) => config(name)?,

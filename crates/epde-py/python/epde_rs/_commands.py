@@ -48,7 +48,7 @@ def fit(
     >>> fit("u_tt = a*sin(u) + b*u_t", frame)
     """
     if equations is not None:
-        options["candidates"] = [equations] if isinstance(equations, str) else equations
+        options["candidates"] = _texts(equations, "equations")
     return Result(*_native.search("fit", request(data, config, options)))
 
 
@@ -105,6 +105,13 @@ def differentiate(
 
     >>> differentiate(["u_t", "u_xx"], u, t=t, x=x)["u_xx"]
     """
-    terms = [terms] if isinstance(terms, str) else list(terms)
+    terms = _texts(terms, "terms")
     runs = [Fields(run) for run in _native.differentiate(terms, request(data, config, options))]
     return runs[0] if len(runs) == 1 else runs
+
+
+def _texts(given: object, what: str) -> list[str]:
+    texts = list(given) if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError(f"the {what} come first, as text, and then the data")
+    return texts

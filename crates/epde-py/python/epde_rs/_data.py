@@ -129,7 +129,7 @@ def _members(run: Data, axes: Mapping[str, Any]) -> list[Member]:
 
 def _index(frame: Any, axes: Mapping[str, Any]) -> list[tuple[Any, Any]]:
     """The named levels of an index. An unnamed one of dates or floats is time, if nothing else is."""
-    index = frame.index
+    index = frame.index.to_timestamp() if hasattr(frame.index, "to_timestamp") else frame.index
     if index.names == [None]:
         timed = "t" in axes or any(str(name).lower() in ("t", "time") for name in frame.columns)
         return [("t", index)] if index.dtype.kind in "fMm" and not timed else []

@@ -32,6 +32,20 @@ impl Picked {
     pub fn whole(entries: &[Entry], entry: usize) -> Picked {
         Picked { label: entries[entry].name.clone(), entry, nodes: vec![entries[entry].node.clone()] }
     }
+
+    /// Makes runs of a dimension whose name passes a test, as `*` would.
+    pub fn with_runs_along(self, is_run: impl Fn(&str) -> bool) -> Result<Picked> {
+        let runs = |node: Node| {
+            let Node::Array(array) = node else { return Ok(vec![node]) };
+            let arrays = match array.dimensions.iter().position(|name| name.as_deref().is_some_and(&is_run)) {
+                Some(dimension) => slice(array, dimension, Subscript::Runs)?,
+                None => vec![array],
+            };
+            Ok(arrays.into_iter().map(Node::Array).collect())
+        };
+        let nodes = each(self.nodes, runs).map_err(|reason| Problem::selection(&self.label, reason))?;
+        Ok(Picked { nodes, ..self })
+    }
 }
 
 /// A source's name and its subscripts.

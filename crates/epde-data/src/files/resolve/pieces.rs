@@ -37,9 +37,15 @@ impl Cutter<'_> {
         self.axes.iter().map(AxisData::run_count).max().unwrap_or(1)
     }
 
+    /// A dimension that is named as runs are, and is no axis, holds runs.
+    fn with_named_runs(&self, picked: Picked) -> Result<Picked> {
+        let is_axis = |name: &str| self.axes.iter().any(|axis| axis.dimension.as_deref() == Some(name));
+        picked.with_runs_along(|name| names::names_run(name) && !is_axis(name))
+    }
+
     /// The fields in a source. Cells are runs if the axes have as many, and else fields.
     pub fn fields(&self, picked: Picked) -> Result<Vec<Piece>> {
-        let Picked { label, entry, nodes } = picked;
+        let Picked { label, entry, nodes } = self.with_named_runs(picked)?;
         let nodes = cells_as_runs(nodes, self.run_count());
         if self.run_count() > 1 {
             check_run_count(&label, nodes.len(), self.run_count())?;
@@ -80,6 +86,7 @@ impl Cutter<'_> {
 
     /// An input on the grids of `field`. It may be the same along some axes, or in all runs.
     pub fn input(&self, picked: Picked, field: &Piece) -> Result<Piece> {
+        let picked = self.with_named_runs(picked)?;
         let (label, count) = (&picked.label, field.runs.len());
         let mut nodes = cells_as_runs(picked.nodes, count);
         if let [node] = &nodes[..] {
