@@ -33,18 +33,21 @@ impl Samples {
         jets: &[Jet],
         method: &dyn Differentiator,
     ) -> Result<Self, DiffError> {
+        let fit =
+            |jets: &[Jet]| (jets[0].variable, method.fit(&run.grid, run.values[jets[0].variable].view()));
+        let fits: Vec<_> = jets.par_chunk_by(|a, b| a.variable == b.variable).map(fit).collect();
+        let fits = fits.into_iter().map(|(variable, fit)| Ok((variable, fit?)));
+        let fits = fits.collect::<Result<BTreeMap<_, _>, DiffError>>()?;
         let mut samples = Self::new(run.grid.clone());
-        samples.differentiate(jets, method, |variable| run.values[variable].view().into())?;
+        samples.fill(jets, |jet| fits[&jet.variable].derivative(jet.orders))?;
         Ok(samples)
     }
 
-    /// Stores those of the jets that are missing, from the `values` of each variable on the grid. The jets are
-    /// sorted by their variables.
-    pub fn differentiate<'a>(
+    /// Stores the `values` of those of the jets that are missing, unless they would be too many.
+    pub fn fill(
         &mut self,
         jets: &[Jet],
-        method: &dyn Differentiator,
-        values: impl Fn(usize) -> Tensor<'a> + Sync,
+        values: impl Fn(Jet) -> Result<ArrayD<f64>, DiffError> + Sync,
     ) -> Result<(), DiffError> {
         let missing: Vec<Jet> = jets.iter().copied().filter(|jet| !self.jets.contains_key(jet)).collect();
         let count = self.jets.len() + missing.len();
@@ -55,18 +58,9 @@ impl Samples {
                 self.grid.len()
             )));
         }
-        let of_variable = |jets: &[Jet]| -> Result<Vec<_>, DiffError> {
-            let values = values(jets[0].variable);
-            let derivatives = method.fit(&self.grid, values.view())?;
-            jets.par_iter()
-                .map(|jet| derivatives.derivative(jet.orders))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .collect()
-        };
-        let arrays: Vec<_> = missing.par_chunk_by(|a, b| a.variable == b.variable).map(of_variable).collect();
-        let arrays = arrays.into_iter().collect::<Result<Vec<_>, _>>()?;
-        self.jets.extend(missing.into_iter().zip(arrays.into_iter().flatten()));
+        for (jet, values) in missing.par_iter().map(|&jet| (jet, values(jet))).collect::<Vec<_>>() {
+            self.insert(jet, values?);
+        }
         Ok(())
     }
 

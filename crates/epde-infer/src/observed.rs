@@ -1,9 +1,11 @@
 //! A run with each of its variables split into a spline and noise.
 
+use std::sync::OnceLock;
+
 use epde_core::{Jet, Samples};
 use epde_data::arrays::Tally;
 use epde_data::{Grid, GridRun};
-use epde_diff::{Differentiator, Smoothed};
+use epde_diff::{Derivatives, DiffError, Differentiator, Smoothed};
 use ndarray::{ArrayD, Zip};
 use rayon::prelude::*;
 
@@ -14,6 +16,8 @@ pub struct Observed {
     pub variables: Vec<Smoothed>,
     /// Each variable's samples less its spline, zero where missing.
     pub residuals: Vec<ArrayD<f64>>,
+    /// What a back end is fitted to, which the fit may borrow.
+    filled: Vec<OnceLock<ArrayD<f64>>>,
 }
 
 /// Smooths every run, and reports the noise of each variable. With `merge`, dense samples are merged.
@@ -49,7 +53,12 @@ impl Observed {
         let residual = |field: &Smoothed| {
             Zip::from(&field.samples).and(&field.fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u })
         };
-        Self { grid, residuals: variables.par_iter().map(residual).collect(), variables }
+        Self {
+            grid,
+            filled: vec![OnceLock::new(); variables.len()],
+            residuals: variables.par_iter().map(residual).collect(),
+            variables,
+        }
     }
 
     pub fn grid(&self) -> &Grid {
@@ -74,20 +83,14 @@ impl Observed {
         values.into_iter().for_each(|(jet, values)| samples.insert(jet, values));
     }
 
-    /// Adds a back end's values of these jets on the run's grid. The spline stands in for missing samples.
-    pub fn supply_from(
+    /// A back end's fit to a variable. The spline stands in for missing samples.
+    pub fn fit_by(
         &self,
         back_end: &dyn Differentiator,
-        samples: &mut Samples,
-        jets: &[Jet],
-    ) -> Result<(), InferError> {
-        let new: Vec<Jet> = jets.iter().copied().filter(|&jet| samples.get(jet).is_none()).collect();
-        samples.differentiate(&new, back_end, |variable| self.variables[variable].filled().into())?;
-        let finite = |values: &ArrayD<f64>| values.fold(true, |all, value| all & value.is_finite());
-        match new.iter().filter_map(|&jet| samples.get(jet)).all(finite) {
-            true => Ok(()),
-            false => Err(InferError::NotFinite(back_end.name().to_owned())),
-        }
+        variable: usize,
+    ) -> Result<Box<dyn Derivatives + '_>, DiffError> {
+        back_end
+            .fit(&self.grid, self.filled[variable].get_or_init(|| self.variables[variable].filled()).view())
     }
 }
 

@@ -76,6 +76,6 @@ fn long_columns_give_their_inner_products_without_being_stored() {
 fn too_many_derivatives_are_refused_before_any_is_taken() {
     let grid = Grid::new(vec![(0..20_000).map(f64::from).collect(); 2]).unwrap();
     let jets = [1, 2, 3].map(|order| Jet::along(0, 0, order));
-    let refusal = Samples::new(grid).differentiate(&jets, &Chebyshev::default(), |_| unreachable!());
+    let refusal = Samples::new(grid).fill(&jets, |_| unreachable!());
     assert!(refusal.unwrap_err().to_string().contains("past the limit"));
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use epde_core::{Expr, Jet, Samples, Value};
 use epde_data::Grid;
-use epde_diff::{AxisOperator, Differentiator, Orders, along_axes};
+use epde_diff::{AxisOperator, Derivatives, Differentiator, Orders, along_axes};
 use epde_linalg::{Banded, axpy};
 use ndarray::{ArrayD, ArrayViewD, Zip};
 use rayon::prelude::*;
@@ -29,6 +29,8 @@ pub struct WeakRun<'a> {
     axes: Vec<TestAxis>,
     /// The smooth derivatives on the whole grid, for terms that are not exact.
     smooth: Samples,
+    /// A named back end's fit to each variable, which may have taken seconds.
+    fits: BTreeMap<usize, Box<dyn Derivatives + 'a>>,
     /// The row of each test function, in the order of the axes.
     rows: Vec<usize>,
     /// The two rows of each pair of test functions that share samples, with the axes in reverse order.
@@ -60,7 +62,16 @@ impl<'a> WeakRun<'a> {
         let blocks = blocks?;
         tracing::debug!(functions = ?axes.iter().map(TestAxis::len).collect::<Vec<_>>(), blocks = ?blocks.samples.grid().shape(), "weak form");
         let powers = observed.variables.par_iter().map(Powers::new).collect();
-        Ok(Self { observed, blocks, powers, axes, smooth: Samples::new(grid.clone()), rows, pairs })
+        Ok(Self {
+            observed,
+            blocks,
+            powers,
+            axes,
+            smooth: Samples::new(grid.clone()),
+            fits: BTreeMap::new(),
+            rows,
+            pairs,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -79,11 +90,23 @@ impl<'a> WeakRun<'a> {
 
     /// Makes these derivatives available to [`general`](Self::general), from the spline unless a back end is named.
     pub fn supply(&mut self, jets: &[Jet], back_end: Option<&dyn Differentiator>) -> Result<(), InferError> {
-        match back_end {
-            Some(back_end) => self.observed.supply_from(back_end, &mut self.smooth, jets)?,
-            None => self.observed.supply(&mut self.smooth, jets),
+        let Some(back_end) = back_end else {
+            self.observed.supply(&mut self.smooth, jets);
+            return Ok(());
+        };
+        let new: Vec<Jet> = jets.iter().copied().filter(|&jet| self.smooth.get(jet).is_none()).collect();
+        let unfitted = new.par_chunk_by(|a, b| a.variable == b.variable).map(|jets| jets[0].variable);
+        let unfitted = unfitted.filter(|variable| !self.fits.contains_key(variable));
+        let observed = self.observed;
+        for (variable, fit) in unfitted.map(|i| (i, observed.fit_by(back_end, i))).collect::<Vec<_>>() {
+            self.fits.insert(variable, fit?);
         }
-        Ok(())
+        self.smooth.fill(&new, |jet| self.fits[&jet.variable].derivative(jet.orders))?;
+        let finite = |values: &ArrayD<f64>| values.fold(true, |all, value| all & value.is_finite());
+        match new.iter().filter_map(|&jet| self.smooth.get(jet)).all(finite) {
+            true => Ok(()),
+            false => Err(InferError::NotFinite(back_end.name().to_owned())),
+        }
     }
 
     /// The column of an exact derivative, from the samples themselves.

@@ -111,7 +111,7 @@ def differentiate(
 
 
 def _texts(given: object, what: str) -> list[str]:
-    texts = list(given) if isinstance(given, list | tuple) else [given]
+    texts: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
     if not all(isinstance(text, str) for text in texts):
         raise TypeError(f"the {what} come first, as text, and then the data")
     return texts
