@@ -39,6 +39,11 @@ impl Given<'_> {
         if let Self::Path(path) = self { Some(path.clone()) } else { None }
     }
 
+    /// Whether it is data, and no experiment's file.
+    pub fn is_data(&self) -> bool {
+        !matches!(self, Self::Path(path) if Experiment::is_file_name(path))
+    }
+
     /// A copy, which the caller's later changes do not reach.
     pub fn into_source(self, py: Python, call: &Call) -> Source {
         let (name, members) = match self {

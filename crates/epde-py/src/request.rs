@@ -21,13 +21,13 @@ pub struct Request<'py> {
 impl Request<'_> {
     /// Whether any item is data, and no experiment.
     pub fn has_data(&self) -> bool {
-        self.data.iter().any(|item| item.path().is_none_or(|path| !Experiment::is_file_name(&path)))
+        self.data.iter().any(Given::is_data)
     }
 
     /// The experiment that the arguments name, or else `usual`, with the files among them.
     pub fn experiment(&self, usual: Option<&Experiment>) -> PyResult<Experiment> {
         let paths: Vec<PathBuf> = self.data.iter().filter_map(Given::path).collect();
-        let named = self.config.is_some() || paths.iter().any(|path| Experiment::is_file_name(path));
+        let named = self.config.is_some() || !self.data.iter().all(Given::is_data);
         let own = Experiment::of_paths(paths, self.config.clone()).map_err(raised)?;
         let Some(mut usual) = usual.filter(|_| !named).cloned() else { return Ok(own) };
         if !own.data.files.is_empty() {
@@ -50,8 +50,7 @@ impl Request<'_> {
             return Ok((experiment, Origin::Files, call));
         }
         experiment.data.files.clear();
-        let data =
-            self.data.into_iter().filter(|item| item.path().is_none_or(|p| !Experiment::is_file_name(&p)));
+        let data = self.data.into_iter().filter(Given::is_data);
         let sources = data.map(|item| item.into_source(py, &call)).collect();
         Ok((experiment, Origin::Sources(sources), call))
     }
