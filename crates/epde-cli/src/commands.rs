@@ -1,6 +1,6 @@
 //! What each command does.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -9,7 +9,7 @@ use epde::config::{FitnessName, Sindy};
 use epde::output::{OutputDir, write_atomically};
 use epde::{Discovery, Experiment, Verdict, text};
 
-use crate::args::{Cli, Command, DataArgs};
+use crate::args::{Cli, Command};
 use crate::progress::Progress;
 use crate::{NO_MODEL, emit, simulate, tell};
 
@@ -20,11 +20,8 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
             let experiment = Experiment { fit: Default::default(), ..data.into_experiment()? };
             return discover(search.over(experiment), None, show_progress);
         }
-        Command::Fit { equation, data, rival, start, search } => {
-            let mut experiment = proposal(equation, data)?;
-            experiment.fit.candidates.extend(rival);
-            experiment.fit.start.extend(start);
-            return discover(search.over(experiment), None, show_progress);
+        Command::Fit { fit, search } => {
+            return discover(search.over(fit.into_experiment()?), None, show_progress);
         }
         Command::Sindy { data, sindy, search } => {
             if search.fitness.is_some_and(|fitness| fitness != FitnessName::Whitened) {
@@ -74,25 +71,6 @@ fn discover(experiment: Experiment, sindy: Option<Sindy>, show_progress: bool) -
         tell(&format!("wrote {} and {}", result.display(), report.display()));
     }
     Ok(if outcome.verdict == Verdict::None { ExitCode::from(NO_MODEL) } else { ExitCode::SUCCESS })
-}
-
-/// The experiment of `epde fit`, whose first argument is an equation or an experiment that holds some.
-fn proposal(first: String, mut data: DataArgs) -> Result<Experiment> {
-    let is_experiment = Experiment::is_file_name(Path::new(&first));
-    if is_experiment {
-        data.files.push(PathBuf::from(&first));
-    } else if !first.contains('=') {
-        bail!(
-            "`{first}` is no equation; write it first and in quotes, as in: epde fit \"u_t = a*u\" data.csv"
-        );
-    }
-    let mut experiment = data.into_experiment()?;
-    if !is_experiment {
-        experiment.fit = epde::config::Fit { candidates: vec![first], ..Default::default() };
-    } else if experiment.fit.candidates.is_empty() {
-        bail!("{first} proposes no equation; list some as `candidates` under [fit]");
-    }
-    Ok(experiment)
 }
 
 fn init(mut experiment: Experiment, out: &Path, overwrite: bool) -> Result<()> {

@@ -3,7 +3,6 @@
 mod args;
 mod commands;
 mod example;
-mod experiment;
 mod progress;
 mod simulate;
 

@@ -9,7 +9,8 @@ use epde::config::Boundary;
 use epde::forecast::Format;
 use epde::{Error, Experiment, Outcome};
 
-use crate::args::{DataArgs, named};
+use crate::args::DataArgs;
+use crate::args::values::{named, replace_list};
 use crate::{FAILED, emit, tell};
 
 pub const EXAMPLES: &str = "\
@@ -122,7 +123,7 @@ impl SimulateArgs {
             (self.forcing, &mut forecast.forcing),
             (self.grid, &mut forecast.grid),
         ];
-        lists.into_iter().for_each(|(flags, key)| crate::experiment::replace_list(key, &flags));
+        lists.into_iter().for_each(|(flags, key)| replace_list(key, &flags));
         forecast.from = self.from.or(forecast.from);
         forecast.until = self.until.or(forecast.until);
         forecast.samples = self.samples.or(forecast.samples);

@@ -5,6 +5,7 @@
 
 mod data;
 mod file;
+mod fit;
 mod forecast;
 mod keywords;
 mod known;
@@ -20,6 +21,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::data::{AddedNoise, Data};
+pub use self::fit::Fit;
 pub use self::forecast::{Boundary, Forecast};
 pub use self::known::Known;
 pub use self::names::{Family, FitnessName, Preprocessor, Preset};
@@ -151,20 +153,6 @@ pub struct Evolution {
     /// Whether to minimise the misfit alone, as the paper's baseline does.
     #[schemars(extend("examples" = [true]))]
     pub single_objective: bool,
-}
-
-/// Equations to fit and judge.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Fit {
-    /// The proposed models. Each has one equation for each field, separated by `;`. A name that the data
-    /// lack is a constant. Products are multiplied out, and each term gets a coefficient of its own.
-    /// Arguments: the equation, and `--rival`.
-    #[schemars(extend("examples" = [["u_tt = a*sin(w*u) + b*u_t"]]))]
-    pub candidates: Vec<String>,
-    /// Starting values for constants inside functions and denominators. Default: about 1. Flag: `--start`.
-    #[schemars(extend("examples" = [{"w": 2.0}]))]
-    pub start: BTreeMap<String, f64>,
 }
 
 /// Where the result goes.
