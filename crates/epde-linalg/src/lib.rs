@@ -1,4 +1,4 @@
-//! Gram products, Cholesky solves and least squares.
+//! Gram products, Cholesky solves, and linear and nonlinear least squares.
 //!
 //! Everything here is sequential and sums in a fixed order. QR, the SVD and the symmetric eigensolver come
 //! from faer, or from LAPACK with the `lapack` feature. The Cholesky factorisations and the streamed QR are
@@ -8,6 +8,7 @@ mod backend;
 mod banded;
 mod error;
 mod least_squares;
+mod levenberg;
 mod product;
 mod small;
 mod spectral;
@@ -17,6 +18,7 @@ mod vector;
 pub use banded::{Banded, BandedCholesky};
 pub use error::LinalgError;
 pub use least_squares::{least_squares, triangular_factor, triangular_inverse};
+pub use levenberg::{LeastSquares, LevenbergMarquardt, Minimum, Normal};
 pub use product::{add_lower_gram, gram, matmul};
 pub use small::SmallCholesky;
 pub use spectral::{Svd, singular_values, svd, symmetric_eigen};

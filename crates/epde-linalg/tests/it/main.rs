@@ -2,6 +2,7 @@
 
 mod banded;
 mod dense;
+mod levenberg;
 
 use ndarray::{Array, Array2, ArrayRef, Dimension};
 use rand::rngs::StdRng;
