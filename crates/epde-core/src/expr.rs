@@ -2,7 +2,7 @@
 
 use epde_diff::Orders;
 
-use crate::{Function, Value};
+use crate::{Function, Operator, Value};
 
 /// A float that can be compared and hashed, so that expressions can be.
 pub type Real = ordered_float::OrderedFloat<f64>;
@@ -60,6 +60,8 @@ pub enum Expr {
     Power(Box<Expr>, Real),
     /// A function and its argument.
     Call(Function, Box<Expr>),
+    /// A function of two arguments, such as a power whose exponent is fitted.
+    Binary(Operator, Box<[Expr; 2]>),
 }
 
 impl From<f64> for Expr {
@@ -137,6 +139,32 @@ impl Expr {
         *self == 0.0.into()
     }
 
+    /// Whether it depends on no coordinate and no variable.
+    pub fn is_constant(&self) -> bool {
+        !matches!(self, Self::Leaf(Leaf::Coordinate(_) | Leaf::Jet(_)))
+            && self.parts().iter().all(Self::is_constant)
+    }
+
+    /// The expressions directly below this one.
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Self::Number(_) | Self::Leaf(_) => &[],
+            Self::Sum(parts) | Self::Product(parts) => parts,
+            Self::Power(inner, _) | Self::Call(_, inner) => std::slice::from_ref(inner),
+            Self::Binary(_, pair) => &pair[..],
+        }
+    }
+
+    /// The number of nodes in its tree.
+    pub fn size(&self) -> usize {
+        1 + self.parts().iter().map(Self::size).sum::<usize>()
+    }
+
+    /// The expression with something else for each slot.
+    pub fn with_slots(&self, slot: impl Fn(usize) -> Self) -> Self {
+        self.evaluate(&|leaf| if let Leaf::Slot(index) = leaf { slot(index) } else { leaf.into() })
+    }
+
     /// The value, given that of each leaf.
     pub fn evaluate<V: Value>(&self, leaf: &impl Fn(Leaf) -> V) -> V {
         let fold = |parts: &[Self], combine: fn(V, V) -> V, empty: f64| {
@@ -149,16 +177,15 @@ impl Expr {
             Self::Product(parts) => fold(parts, V::times, 1.0),
             Self::Power(base, exponent) => base.evaluate(leaf).power(exponent.0),
             Self::Call(function, argument) => argument.evaluate(leaf).apply(*function),
+            Self::Binary(operator, pair) => pair[0].evaluate(leaf).combine(*operator, pair[1].evaluate(leaf)),
         }
     }
 
     /// The leaves, sorted and without repeats.
     pub fn leaves(&self) -> Vec<Leaf> {
         let mut leaves = match self {
-            Self::Number(_) => Vec::new(),
             Self::Leaf(leaf) => vec![*leaf],
-            Self::Sum(parts) | Self::Product(parts) => parts.iter().flat_map(Self::leaves).collect(),
-            Self::Power(inner, _) | Self::Call(_, inner) => inner.leaves(),
+            _ => self.parts().iter().flat_map(Self::leaves).collect(),
         };
         leaves.sort_unstable();
         leaves.dedup();
@@ -188,7 +215,20 @@ impl Expr {
             Self::Call(function, inner) => {
                 Self::product([slope(*function, (**inner).clone()), inner.partial(by)])
             }
+            Self::Binary(operator, pair) => {
+                let slopes = slopes(*operator, pair).into_iter().zip(pair.iter());
+                Self::sum(slopes.map(|(slope, part)| slope.times(part.partial(by))))
+            }
         }
+    }
+
+    /// The derivative along an axis, through the variables and the coordinate.
+    pub fn total_derivative(&self, axis: usize) -> Self {
+        let through = |jet: Jet| {
+            let next = Jet { orders: jet.orders.with(axis, jet.orders[axis] + 1), ..jet };
+            self.partial(Leaf::Jet(jet)).times(next.into())
+        };
+        Self::sum(self.jets().into_iter().map(through).chain([self.partial(Leaf::Coordinate(axis))]))
     }
 }
 
@@ -212,6 +252,31 @@ impl Value for Expr {
 
     fn apply(self, function: Function) -> Self {
         self.call(function)
+    }
+
+    fn combine(self, operator: Operator, other: Self) -> Self {
+        match (operator, self, other) {
+            (_, Self::Number(a), Self::Number(b)) => a.0.combine(operator, b.0).into(),
+            (Operator::Pow, base, Self::Number(exponent)) => base.pow(exponent.0),
+            (_, a, b) => Self::Binary(operator, Box::new([a, b])),
+        }
+    }
+}
+
+/// The derivatives of an operator by its two arguments.
+fn slopes(operator: Operator, [a, b]: &[Expr; 2]) -> [Expr; 2] {
+    let power = |exponent: Expr| a.clone().combine(Operator::Pow, exponent);
+    let lead = b.clone().times((-1.0).into()).plus(a.clone()).call(Function::Sign);
+    let share = |sign: f64| lead.clone().times((sign / 2.0).into()).plus(0.5.into());
+    match operator {
+        // The floor gives the limit of aᵇ·ln a where a is zero.
+        Operator::Pow => [
+            power(b.clone().plus((-1.0).into())).times(b.clone()),
+            power(b.clone())
+                .times(a.clone().combine(Operator::Max, f64::MIN_POSITIVE.into()).call(Function::Log)),
+        ],
+        Operator::Min => [share(-1.0), share(1.0)],
+        Operator::Max => [share(1.0), share(-1.0)],
     }
 }
 

@@ -126,10 +126,7 @@ impl Term {
     pub fn expr_with(&self, constant: impl Fn(usize) -> Expr) -> Expr {
         let mut first = 0;
         Expr::product(self.factors.iter().map(|Factor { token, power }| {
-            let base = token.expr.evaluate(&|leaf| match leaf {
-                Leaf::Slot(index) => constant(first + index),
-                other => other.into(),
-            });
+            let base = token.expr.with_slots(|index| constant(first + index));
             first += token.constants.len();
             base.power(f64::from(*power))
         }))

@@ -40,6 +40,22 @@ impl Function {
     }
 }
 
+/// A function of two arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Operator {
+    /// The first to the power of the second.
+    Pow,
+    /// The lesser.
+    Min,
+    /// The greater.
+    Max,
+}
+
+impl Operator {
+    /// Those that the notation writes as functions, with their names.
+    pub const NAMED: [(Self, &str); 2] = [(Self::Min, "min"), (Self::Max, "max")];
+}
+
 /// The arithmetic that [`Expr::evaluate`](crate::Expr::evaluate) needs.
 pub trait Value: Sized {
     /// A constant.
@@ -52,6 +68,8 @@ pub trait Value: Sized {
     fn power(self, exponent: f64) -> Self;
     /// An elementary function of the value.
     fn apply(self, function: Function) -> Self;
+    /// A function of the value and another.
+    fn combine(self, operator: Operator, other: Self) -> Self;
 }
 
 impl Value for f64 {
@@ -86,6 +104,15 @@ impl Value for f64 {
             Function::Tanh => self.tanh(),
         }
     }
+
+    fn combine(self, operator: Operator, other: Self) -> Self {
+        match operator {
+            _ if self.is_nan() || other.is_nan() => f64::NAN,
+            Operator::Pow => self.power(other),
+            Operator::Min => self.min(other),
+            Operator::Max => self.max(other),
+        }
+    }
 }
 
 /// An array that broadcasts: a value that varies along one axis has length one on the others, so a
@@ -96,10 +123,12 @@ fn map(tensor: Tensor<'_>, f: impl Fn(f64) -> f64) -> Tensor<'_> {
     if tensor.is_view() { tensor.mapv(f).into() } else { tensor.mapv_into(f) }
 }
 
-/// Combines two tensors by a commutative operation, in place where one of them allows it.
+/// Combines two tensors, in place where one of them allows it.
 fn combine<'a>(a: Tensor<'a>, b: Tensor<'a>, f: impl Fn(f64, f64) -> f64) -> Tensor<'a> {
-    let swap = (b.len(), b.is_owned()) > (a.len(), a.is_owned());
-    let (mut large, small) = if swap { (b, a) } else { (a, b) };
+    if (b.len(), b.is_owned()) > (a.len(), a.is_owned()) { onto(b, a, |y, x| f(x, y)) } else { onto(a, b, f) }
+}
+
+fn onto<'a>(mut large: Tensor<'a>, small: Tensor<'a>, f: impl Fn(f64, f64) -> f64) -> Tensor<'a> {
     if let (1, Some(&scalar)) = (small.len(), small.first()) {
         return map(large, |x| f(x, scalar));
     }
@@ -147,5 +176,9 @@ impl Value for Tensor<'_> {
 
     fn apply(self, function: Function) -> Self {
         map(self, |x| x.apply(function))
+    }
+
+    fn combine(self, operator: Operator, other: Self) -> Self {
+        combine(self, other, |x, y| x.combine(operator, y))
     }
 }

@@ -5,11 +5,11 @@ use epde_data::GridRun;
 use epde_diff::Orders;
 
 use crate::inference::{SAMPLES_PER_ORDER, conclude, highest_orders, orders, smooth};
-use crate::observed::Observed;
 use crate::pool::Reach;
 use crate::ranking::{Candidate, Ranking};
 use crate::search::Search;
-use crate::{InferError, Inference, Knowledge, Monitor, NoiseReport, Options, Verdict, condense};
+use crate::{InferError, Inference, Knowledge, Monitor, NoiseReport, Options, Verdict};
+use epde_core::observations::{Observed, excerpt};
 
 /// The highest derivative along the first axis and along the others, unless the caller sets it.
 const LEAD_ORDER: u8 = 2;
@@ -65,7 +65,7 @@ struct Task<'a> {
 impl<'a> Task<'a> {
     /// On large data the wider pools are searched on an excerpt, and the narrow ones again on the whole.
     fn search(self, noise: &[NoiseReport]) -> Result<Inference, InferError> {
-        let Some(excerpt) = condense::excerpt(self.runs)? else {
+        let Some(excerpt) = excerpt(self.runs)? else {
             return self.search_from(&[], &Reach::ALL, noise);
         };
         let (search, fields) = Task { runs: &excerpt, ..self }.rank(&[], &Reach::ALL)?;

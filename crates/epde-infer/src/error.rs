@@ -12,6 +12,9 @@ pub enum InferError {
     /// A run's coordinates do not make a grid.
     #[error(transparent)]
     Data(#[from] epde_data::DataError),
+    /// The data could not be split into a signal and noise.
+    #[error(transparent)]
+    Observations(#[from] epde_core::observations::ObserveError),
     /// An axis is too short to tell a law from noise.
     #[error("axis {axis} has {found} samples, and telling a law from noise needs at least {needed}")]
     TooFewSamples {

@@ -5,10 +5,10 @@ use epde_data::GridRun;
 use epde_diff::Orders;
 
 use crate::conclusion::Conclusion;
-use crate::observed::{Observed, observe};
 use crate::ranking::Ranking;
 use crate::search::Search;
 use crate::{InferError, Inference, Monitor, NoiseReport, Optimizer, Options, Verdict};
+use epde_core::observations::{Observed, observe};
 
 /// The spline has degree seven, so nothing higher is continuous.
 const HIGHEST_ORDER: u8 = 6;
@@ -110,7 +110,7 @@ pub fn smooth(
     monitor: &dyn Monitor,
 ) -> Result<(Vec<Observed>, Vec<NoiseReport>), InferError> {
     monitor.stage("smoothing");
-    observe(runs, symbols.fields, options.differentiator.is_none())
+    Ok(observe(runs, symbols.fields, options.differentiator.is_none())?)
 }
 
 pub fn conclude(

@@ -5,7 +5,6 @@
 
 mod beam;
 mod conclusion;
-mod condense;
 mod constants;
 mod design;
 mod discover;
@@ -16,10 +15,8 @@ mod judge;
 mod knowledge;
 mod library;
 mod noise_gram;
-mod observed;
 mod options;
 mod outcome;
-mod pauses;
 mod pool;
 mod price;
 mod propose;
@@ -36,9 +33,10 @@ mod weak;
 mod whiten;
 
 pub use discover::discover;
+pub use epde_core::observations::NoiseReport;
 pub use error::InferError;
 pub use inference::{judge, regress};
 pub use knowledge::{Knowledge, Measured, Sign};
 pub use options::{Monitor, Options};
-pub use outcome::{Estimate, Inference, Model, NoiseReport, Verdict};
+pub use outcome::{Estimate, Inference, Model, Verdict};
 pub use regress::{Optimizer, WeakRegression};

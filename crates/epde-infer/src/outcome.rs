@@ -1,6 +1,7 @@
 //! What inference returns.
 
 use epde_core::Equation;
+use epde_core::observations::NoiseReport;
 
 /// How far the data support the recommended model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,25 +54,6 @@ impl Estimate {
 pub struct Model {
     /// The equations.
     pub equations: Vec<Estimate>,
-}
-
-/// The noise of one variable.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NoiseReport {
-    /// The root mean square of the noise's standard deviation, in the variable's units.
-    pub sigma: f64,
-    /// The part of the standard deviation that does not depend on the value.
-    pub additive: f64,
-    /// The part that is proportional to the value, as a fraction of it.
-    pub proportional: f64,
-    /// The correlation between neighbouring samples, along each axis.
-    pub correlation: Vec<f64>,
-    /// Samples that were used.
-    pub used: usize,
-    /// Samples that the data lack.
-    pub missing: usize,
-    /// Samples that were set aside as outliers.
-    pub outliers: usize,
 }
 
 /// The answer, with its evidence.

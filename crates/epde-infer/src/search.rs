@@ -6,7 +6,6 @@ use epde_core::{Equation, Jet, Symbols, Term};
 use epde_diff::Orders;
 
 use crate::library::{Id, Library};
-use crate::observed::{Observed, noise_dof};
 use crate::pool::{Pools, Reach};
 use crate::price::Price;
 use crate::ranking::{Candidate, Ranking};
@@ -14,6 +13,7 @@ use crate::shortlist::Round;
 use crate::structure::structure;
 use crate::weak::WeakForm;
 use crate::{InferError, Knowledge, Monitor, Options};
+use epde_core::observations::{Observed, noise_dof};
 
 const MOST_TERMS: usize = 8;
 /// The most times that one pool is searched, each time in the metric of its best equation so far.

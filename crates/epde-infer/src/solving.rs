@@ -8,12 +8,12 @@ use epde_diff::Smoothed;
 use epde_solver::{Track, Trajectory};
 use rayon::prelude::*;
 
-use crate::observed::Observed;
-use crate::observed::noise_dof;
 use crate::ranking::{Candidate, Ranking};
 use crate::scale::Baseline;
 use crate::search::Search;
 use crate::{Estimate, InferError, Verdict, tracks};
+use epde_core::observations::Observed;
+use epde_core::observations::noise_dof;
 
 /// Solving helps only if the weak χ² is within this factor of what noise explains.
 const MOST_MISFIT: f64 = 3.0;

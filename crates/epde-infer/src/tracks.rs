@@ -5,7 +5,7 @@ use epde_data::Grid;
 use epde_solver::{Observation, Track};
 
 use crate::InferError;
-use crate::observed::Observed;
+use epde_core::observations::Observed;
 
 /// The fewest integration steps for each spline function that the signal needs.
 const STEPS: usize = 3;

@@ -1,23 +1,24 @@
-//! From an expression to a sum of terms.
+//! From an expression to a sum of terms, whose coefficients and constants are expressions of the parameters.
 
-use crate::{Expr, Factor, Leaf, Term, Token};
+use std::sync::Arc;
+
+use crate::model::{Summand, Template};
+use crate::{Expr, Leaf, Value};
 
 /// The most terms that an expansion may have.
 const MAX_TERMS: usize = 1000;
-
 /// The highest whole power of a token.
 const MAX_POWER: i32 = 64;
+/// The most symbols in one coefficient or abbreviation.
+pub(super) const MAX_SIZE: usize = 10_000;
 
-/// Terms with their coefficients.
-pub(super) type Polynomial = Vec<(f64, Term)>;
-
-/// Multiplies out a sum, keeping the order of its parts. Slot `i` has the value `values[i]`.
-pub(super) fn expand_sum(parts: &[Expr], values: &[f64]) -> Result<Polynomial, String> {
+/// Multiplies out a sum, keeping the order of its parts.
+pub(super) fn expand_sum(parts: &[Expr]) -> Result<Vec<Summand>, String> {
     let mut sum = Vec::new();
     for part in parts {
-        expand(part, values)?.into_iter().try_for_each(|term| add(&mut sum, term))?;
+        expand(part)?.into_iter().try_for_each(|summand| add(&mut sum, summand))?;
     }
-    sum.retain(|(coefficient, _)| *coefficient != 0.0);
+    sum.retain(|summand| !summand.coefficient.is_zero());
     Ok(sum)
 }
 
@@ -37,70 +38,106 @@ fn too_high() -> String {
     format!("a power is above {MAX_POWER}")
 }
 
-fn expand(expr: &Expr, values: &[f64]) -> Result<Polynomial, String> {
-    let one = || vec![(1.0, Term::ONE)];
+fn expand(expr: &Expr) -> Result<Vec<Summand>, String> {
+    let constant = |coefficient: Expr| vec![Summand { coefficient, factors: Vec::new() }];
+    let token = |base, power| vec![Summand { coefficient: 1.0.into(), factors: vec![template(base, power)] }];
+    if expr.is_constant() {
+        return Ok(constant(expr.clone()));
+    }
     match whole_power(expr)? {
-        (Expr::Number(value), 1) => Ok(vec![(value.0, Term::ONE)]),
-        (Expr::Leaf(Leaf::Slot(index)), 1) => Ok(vec![(values[*index], Term::ONE)]),
-        (Expr::Sum(parts), 1) => expand_sum(parts, values),
-        (Expr::Product(parts), power) => parts.iter().try_fold(one(), |product, part| {
-            multiply(&product, &expand(&part.clone().pow(power.into()), values)?)
+        (Expr::Sum(parts), 1) => expand_sum(parts),
+        (Expr::Product(parts), power) => parts.iter().try_fold(constant(1.0.into()), |product, part| {
+            multiply(&product, &expand(&part.clone().pow(power.into()))?)
         }),
-        (base, 1) => Ok(vec![(1.0, token(base, values).into())]),
-        (base, power) => match &expand(base, values)?[..] {
-            [(coefficient, term)] => multiply(&one(), &[(coefficient.powi(power), term.pow(power))]),
-            sum if power > 0 => (0..power).try_fold(one(), |product, _| multiply(&product, sum)),
+        (base, 1) => Ok(token(base, 1)),
+        (base, power) => match &expand(base)?[..] {
+            [Summand { coefficient, factors }] => {
+                let raised = factors.iter().map(|f| Template { power: f.power * power, ..f.clone() });
+                Ok(vec![Summand {
+                    coefficient: coefficient.clone().pow(power.into()),
+                    factors: raised.collect(),
+                }])
+            }
+            sum if power > 0 => {
+                (0..power).try_fold(constant(1.0.into()), |product, _| multiply(&product, sum))
+            }
             [] => Err("this divides by zero".to_owned()),
-            _ => Ok(vec![(1.0, Term::new([Factor { token: token(base, values), power }]))]),
+            _ => Ok(token(base, power)),
         },
     }
 }
 
-fn multiply(left: &[(f64, Term)], right: &[(f64, Term)]) -> Result<Polynomial, String> {
+fn multiply(left: &[Summand], right: &[Summand]) -> Result<Vec<Summand>, String> {
     let mut product = Vec::new();
-    for (a, first) in left {
-        right.iter().try_for_each(|(b, second)| add(&mut product, (a * b, first.times(second))))?;
+    for (a, b) in left.iter().flat_map(|a| right.iter().map(move |b| (a, b))) {
+        let mut factors = [&a.factors[..], &b.factors].concat();
+        factors.sort();
+        factors.dedup_by(|next, kept| {
+            let same = next.shape == kept.shape && next.constants == kept.constants;
+            kept.power += if same { next.power } else { 0 };
+            same
+        });
+        factors.retain(|factor| factor.power != 0);
+        add(
+            &mut product,
+            Summand { coefficient: a.coefficient.clone().times(b.coefficient.clone()), factors },
+        )?;
     }
     Ok(product)
 }
 
-fn add(sum: &mut Polynomial, (coefficient, term): (f64, Term)) -> Result<(), String> {
-    if term.factors().iter().any(|factor| factor.power.abs() > MAX_POWER) {
+fn add(sum: &mut Vec<Summand>, Summand { coefficient, factors }: Summand) -> Result<(), String> {
+    if factors.iter().any(|factor| factor.power.abs() > MAX_POWER) {
         return Err(too_high());
     }
-    let position = sum.iter().position(|(_, other)| *other == term).unwrap_or(sum.len());
+    let position = sum.iter().position(|other| other.factors == factors).unwrap_or(sum.len());
     if position == sum.len() {
-        sum.push((0.0, term));
+        sum.push(Summand { coefficient: 0.0.into(), factors });
     }
-    sum[position].0 += coefficient;
-    if !sum[position].0.is_finite() || !sum[position].1.constants().iter().all(|c| c.is_finite()) {
+    let Summand { coefficient: total, factors } = &mut sum[position];
+    *total = std::mem::replace(total, 0.0.into()).plus(coefficient);
+    let is_undefined = |number: &Expr| matches!(number, Expr::Number(value) if !value.is_finite());
+    if is_undefined(total) || factors.iter().flat_map(|factor| &factor.constants).any(is_undefined) {
         return Err("a number is infinite or undefined".to_owned());
     }
-    if sum.len() > MAX_TERMS { Err(format!("this expands to over {MAX_TERMS} terms")) } else { Ok(()) }
+    if total.size() > MAX_SIZE || sum.len() > MAX_TERMS {
+        return Err(format!("this expands to over {MAX_TERMS} terms"));
+    }
+    Ok(())
 }
 
-/// The expression as a token whose constants are its numbers, save exponents and bare signs.
-fn token(expr: &Expr, values: &[f64]) -> Token {
+/// The expression as a factor whose constants are its numbers and parameters, save typed exponents and bare signs.
+fn template(expr: &Expr, power: i32) -> Template {
     let mut constants = Vec::new();
-    let shape = with_slots(expr, values, &mut constants);
-    Token::new(shape, &constants)
+    let shape = Arc::new(with_slots(expr, &mut constants));
+    Template { shape, constants, power }
 }
 
-fn with_slots(expr: &Expr, values: &[f64], constants: &mut Vec<f64>) -> Expr {
-    let mut inner = |part: &Expr| with_slots(part, values, constants);
-    let value = match expr {
-        Expr::Number(value) => value.0,
-        Expr::Leaf(Leaf::Slot(index)) => values[*index],
-        Expr::Leaf(_) => return expr.clone(),
-        Expr::Sum(parts) => return Expr::sum(parts.iter().map(inner)),
-        Expr::Product(parts) => {
-            return Expr::product(
-                parts.iter().map(|p| if *p == (-1.0).into() { p.clone() } else { inner(p) }),
-            );
+fn with_slots(expr: &Expr, constants: &mut Vec<Expr>) -> Expr {
+    if expr.is_constant() {
+        constants.push(expr.clone());
+        return Leaf::Slot(constants.len() - 1).into();
+    }
+    // The constant parts of a sum or a product are one constant.
+    let split = |parts: &[Expr]| parts.iter().cloned().partition::<Vec<_>, _>(Expr::is_constant);
+    let mut inner = |part: &Expr| with_slots(part, constants);
+    match expr {
+        Expr::Number(_) | Expr::Leaf(_) => expr.clone(),
+        Expr::Sum(parts) => {
+            let (constant, rest) = split(parts);
+            let constant = Some(Expr::sum(constant)).filter(|sum| !sum.is_zero());
+            Expr::sum(constant.iter().chain(&rest).map(inner))
         }
-        Expr::Power(base, exponent) => return inner(base).pow(exponent.0),
-        Expr::Call(function, argument) => return inner(argument).call(*function),
-    };
-    constants.push(value);
-    Leaf::Slot(constants.len() - 1).into()
+        Expr::Product(parts) => {
+            let (constant, rest) = split(parts);
+            let scale = match Expr::product(constant) {
+                Expr::Number(sign) if sign.abs() == 1.0 => sign.0.into(),
+                other => inner(&other),
+            };
+            Expr::product([scale].into_iter().chain(rest.iter().map(inner)))
+        }
+        Expr::Power(base, exponent) => inner(base).pow(exponent.0),
+        Expr::Call(function, argument) => inner(argument).call(*function),
+        Expr::Binary(operator, pair) => inner(&pair[0]).combine(*operator, inner(&pair[1])),
+    }
 }

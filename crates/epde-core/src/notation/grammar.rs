@@ -1,6 +1,5 @@
 //! From text to expressions.
 
-use epde_diff::Orders;
 use winnow::{
     Parser,
     ascii::{float, multispace0},
@@ -9,28 +8,24 @@ use winnow::{
     token::{one_of, take_while},
 };
 
+use super::names::{Names, is_part_of_name};
 use super::{ParseError, Problem};
-use crate::{Expr, Function, Jet, Leaf, Symbols, Value};
+use crate::{Expr, Function, Operator, Value};
 
 /// The deepest nesting of brackets, signs and exponents.
 const MAX_DEPTH: usize = 48;
 
-/// The highest order of a derivative along one axis.
-const MAX_ORDER: u8 = 16;
-
 /// A reader of one text. It takes `^` or `**` for a power, and SymPy's precedence.
-pub(super) struct Reader<'a> {
-    symbols: &'a Symbols,
-    /// The names that stand for slots, by position.
-    constants: &'a [&'a str],
+pub(super) struct Reader<'a, 'n> {
+    names: &'a mut Names<'n>,
     text: &'a str,
     rest: &'a str,
     depth: usize,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(symbols: &'a Symbols, constants: &'a [&'a str], text: &'a str) -> Self {
-        Self { symbols, constants, text, rest: text, depth: 0 }
+impl<'a, 'n> Reader<'a, 'n> {
+    pub fn new(names: &'a mut Names<'n>, text: &'a str) -> Self {
+        Self { names, text, rest: text, depth: 0 }
     }
 
     /// The signed parts of a sum, in the order written.
@@ -40,6 +35,17 @@ impl<'a> Reader<'a> {
             parts.push(self.product()?);
         }
         Ok(parts)
+    }
+
+    /// Reads one expression, up to the end.
+    pub fn whole(&mut self) -> Result<Expr, ParseError> {
+        let expr = Expr::sum(self.summands()?);
+        self.end().map(|()| expr)
+    }
+
+    /// Passes over everything up to the first of this symbol, and that too.
+    pub fn skip_past(&mut self, symbol: char) {
+        self.rest = self.rest.split_once(symbol).map_or("", |(_, rest)| rest);
     }
 
     /// Reads a symbol that has to come next.
@@ -87,8 +93,10 @@ impl<'a> Reader<'a> {
         }
         let start = self.position();
         match self.signed()? {
-            Expr::Number(exponent) if exponent.is_finite() => Ok(base.pow(exponent.0)),
-            _ => Err(self.error(start, Problem::Expected("a number as the exponent"))),
+            Expr::Number(exponent) if !exponent.is_finite() => {
+                Err(self.error(start, Problem::Expected("a finite exponent")))
+            }
+            exponent => Ok(base.combine(Operator::Pow, exponent)),
         }
     }
 
@@ -101,50 +109,32 @@ impl<'a> Reader<'a> {
         if self.take('(').is_some() {
             return self.bracketed();
         }
-        let name = self.take(take_while(1.., |c: char| c.is_alphanumeric() || c == '_'));
+        let name = self.take(take_while(1.., is_part_of_name));
         let name = name.ok_or_else(|| self.expected("a number, a name or `(`"))?;
         if let Some(function) = Function::ALL.into_iter().find(|function| function.name() == name) {
             self.expect('(', "`(` after the function's name")?;
             return Ok(self.bracketed()?.call(function));
         }
-        self.resolve(name).ok_or_else(|| self.error(start, Problem::unknown(name, &self.known_names(name))))
+        if !self.rest.trim_start().starts_with('(') {
+            let found = self.names.get_or_add(name);
+            return found.ok_or_else(|| self.error(start, Problem::unknown(name, &self.names.like(name))));
+        }
+        let Some((operator, _)) = Operator::NAMED.into_iter().find(|(_, other)| *other == name) else {
+            let functions =
+                Function::ALL.map(Function::name).into_iter().chain(Operator::NAMED.map(|(_, name)| name));
+            let unknown = Problem::unknown(name, &functions.map(str::to_owned).collect::<Vec<_>>());
+            return self.names.get(name).ok_or_else(|| self.error(start, unknown));
+        };
+        self.expect('(', "`(`")?;
+        let first = Expr::sum(self.summands()?);
+        self.expect(',', "`,` and a second argument")?;
+        Ok(first.combine(operator, self.bracketed()?))
     }
 
     fn bracketed(&mut self) -> Result<Expr, ParseError> {
         let inner = Expr::sum(self.summands()?);
         self.expect(')', "`)` or an operator")?;
         Ok(inner)
-    }
-
-    fn resolve(&self, name: &str) -> Option<Expr> {
-        let variable = |name: &str| self.symbols.variables.iter().position(|other| other == name);
-        let axis = |letter: char| self.symbols.axes.iter().position(|axis| axis.letter() == letter);
-        let derivative = || {
-            let (base, letters) = name.rsplit_once('_').filter(|(_, letters)| !letters.is_empty())?;
-            let orders = letters.chars().try_fold(Orders::NONE, |orders, letter| {
-                axis(letter).filter(|&a| orders[a] < MAX_ORDER).map(|a| orders.with(a, orders[a] + 1))
-            })?;
-            Some(Jet { variable: variable(base)?, orders })
-        };
-        let leaf = (variable(name).map(Jet::of).or_else(derivative).map(Leaf::Jet))
-            .or_else(|| name.parse().ok().and_then(axis).map(Leaf::Coordinate))
-            .or_else(|| self.constants.iter().position(|&other| other == name).map(Leaf::Slot));
-        leaf.map(Expr::from).or_else(|| (name == "pi").then(|| std::f64::consts::PI.into()))
-    }
-
-    /// What the writer of an unknown name may have meant.
-    fn known_names(&self, name: &str) -> Vec<String> {
-        if self.rest.trim_start().starts_with('(') {
-            return Function::ALL.map(|function| function.name().to_owned()).into();
-        }
-        let Symbols { axes, variables, .. } = self.symbols;
-        let order = name.rsplit_once('_').map_or(1, |(_, letters)| letters.len().clamp(1, MAX_ORDER.into()));
-        let along =
-            |v: &String| axes.iter().map(|a| format!("{v}_{}", a.to_string().repeat(order))).collect();
-        let derivatives = variables.iter().flat_map::<Vec<_>, _>(along);
-        let others =
-            axes.iter().map(ToString::to_string).chain(self.constants.iter().map(ToString::to_string));
-        variables.iter().cloned().chain(derivatives).chain(others).collect()
     }
 
     /// Reads what the parser accepts after any spaces, or nothing at all.

@@ -3,6 +3,7 @@
 mod error;
 mod expand;
 mod grammar;
+mod names;
 mod parse;
 mod print;
 mod style;

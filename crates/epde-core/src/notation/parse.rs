@@ -1,15 +1,64 @@
-//! Parsing equations, terms and a user's own tokens.
+//! Parsing models, equations, terms and a user's own tokens.
 
 use std::ops::RangeInclusive;
 
 use super::{
     ParseError,
-    expand::{expand_sum, whole_power},
+    expand::{MAX_SIZE, expand_sum, whole_power},
     grammar::Reader,
+    names::{Names, is_part_of_name},
 };
-use crate::{Equation, Expr, Factor, Leaf, Member, Symbols, Term, Token};
+use crate::model::{Law, Summand};
+use crate::{Equation, Expr, Factor, Leaf, Member, Model, Parameter, Symbols, Term, Token, Value};
 
 impl Symbols {
+    /// Parses statements separated by `;`. A name that the data lack is one parameter wherever it stands, and a
+    /// number is that number. A statement with a new name on its left is an abbreviation, which the equations
+    /// and the abbreviations after it may use. The equations keep their order, and the parameters start near one.
+    pub fn parse_model(&self, text: &str) -> Result<Model, ParseError> {
+        let mut names = Names { open: Some(text), ..Names::closed(self, &[]) };
+        let mut equations = Vec::new();
+        for statement in text.split(';').map(str::trim).filter(|statement| !statement.is_empty()) {
+            let is_new = |name: &str| {
+                name.starts_with(char::is_alphabetic)
+                    && name.chars().all(is_part_of_name)
+                    && names.is_free(name)
+            };
+            let Some(name) = statement
+                .split_once('=')
+                .map(|(name, _)| name.trim())
+                .filter(|name| is_new(name))
+                .filter(|name| !self.variables.iter().any(|variable| variable == name))
+            else {
+                equations.push(statement);
+                continue;
+            };
+            let mut reader = Reader::new(&mut names, statement);
+            reader.skip_past('=');
+            let expr = reader.whole()?;
+            if names.get(name).is_some() {
+                return Err(ParseError::unusable(
+                    statement,
+                    format!("`{name}` is in use before it is defined"),
+                ));
+            }
+            if expr.size() > MAX_SIZE {
+                return Err(ParseError::unusable(statement, format!("this has over {MAX_SIZE} symbols")));
+            }
+            names.abbreviations.push((name.to_owned(), expr));
+        }
+        let laws =
+            equations.into_iter().map(|text| self.parse_law(&mut names, text)).collect::<Result<_, _>>()?;
+        // Distinct values keep `(a - b)*u` and `(a - 1)*u` from vanishing.
+        let parameter = |(name, i): (String, u32)| Parameter::new(Some(name), 1.0 + f64::from(i) / 256.0);
+        names.abbreviations.retain(|(_, expr)| expr.is_constant());
+        Ok(Model::new(
+            laws,
+            names.parameters.into_iter().zip(1..).map(parameter).collect(),
+            names.abbreviations,
+        ))
+    }
+
     /// Parses an equation. Products of sums are multiplied out, and the numbers inside functions and
     /// denominators become constants of their tokens.
     ///
@@ -22,32 +71,49 @@ impl Symbols {
     /// Parses an equation in which these names stand for these values: `u_tt = a*sin(b*u)`. Inside a
     /// function, such a name becomes a constant of the token whatever its value.
     pub fn parse_equation_with(&self, text: &str, constants: &[(&str, f64)]) -> Result<Equation, ParseError> {
-        let (names, values): (Vec<_>, Vec<_>) = constants.iter().copied().unzip();
+        let names: Vec<&str> = constants.iter().map(|(name, _)| *name).collect();
+        let law = self.parse_law(&mut Names::closed(self, &names), text)?;
+        let parameters = constants.iter().map(|&(_, value)| Parameter::new(None, value)).collect();
+        Ok(Model::new(vec![law], parameters, Vec::new()).equations()[0].clone())
+    }
+
+    fn parse_law(&self, names: &mut Names, text: &str) -> Result<Law, ParseError> {
         let unusable = |reason| ParseError::unusable(text, reason);
-        let mut reader = Reader::new(self, &names, text);
+        let mut reader = Reader::new(names, text);
         let left = reader.summands()?;
         reader.expect('=', "`=` or an operator")?;
         let mut parts = reader.summands()?;
         reader.end()?;
 
-        let leads = expand_sum(&left, &values).map_err(unusable)?.into_iter().rev();
-        let lead =
-            leads.filter_map(|(_, term)| Some((self.lead(&term)?, term))).max_by_key(|((rank, _), _)| *rank);
-        let ((_, field), lhs) =
+        let leads = expand_sum(&left).map_err(unusable)?.into_iter().rev();
+        let lead = leads
+            .filter_map(|term| Some((self.lead(&term)?, term.factors)))
+            .max_by_key(|((rank, _), _)| *rank);
+        let ((_, field), factors) =
             lead.ok_or_else(|| unusable("the left-hand side has to hold a field".into()))?;
+
         parts.extend(left.into_iter().map(|part| Expr::product([(-1.0).into(), part])));
-        let mut rhs = expand_sum(&parts, &values).map_err(unusable)?;
-        let position = rhs.iter().position(|(_, term)| *term == lhs);
-        let (scale, _) = rhs.remove(position.ok_or_else(|| unusable("the left-hand side cancels".into()))?);
-        rhs.iter_mut().for_each(|(coefficient, _)| *coefficient /= -scale);
-        Ok(Equation { field, lhs, rhs })
+        let mut rhs = expand_sum(&parts).map_err(unusable)?;
+        let position = rhs.iter().position(|summand| summand.factors == factors);
+        let scale =
+            rhs.remove(position.ok_or_else(|| unusable("the left-hand side cancels".into()))?).coefficient;
+        for Summand { coefficient, .. } in &mut rhs {
+            *coefficient = match (&*coefficient, &scale) {
+                (Expr::Number(a), Expr::Number(b)) => (a.0 / -b.0).into(),
+                _ => coefficient.clone().times(scale.clone().times((-1.0).into()).pow(-1.0)),
+            };
+        }
+        Ok(Law { field, lhs: Summand { coefficient: 1.0.into(), factors }, rhs })
     }
 
     /// Parses one product of tokens with no coefficient, such as `u^2*u_x` or `1`.
     pub fn parse_term(&self, text: &str) -> Result<Term, ParseError> {
-        let terms = expand_sum(&[self.parse_expr(text, &[])?], &[]);
+        let terms = expand_sum(&[Reader::new(&mut Names::closed(self, &[]), text).whole()?]);
         match &terms.map_err(|reason| ParseError::unusable(text, reason))?[..] {
-            [(1.0, term)] => Ok(term.clone()),
+            [lhs] if lhs.coefficient == 1.0.into() => {
+                let law = Law { field: 0, lhs: lhs.clone(), rhs: Vec::new() };
+                Ok(Model::new(vec![law], Vec::new(), Vec::new()).equations()[0].lhs.clone())
+            }
             _ => {
                 Err(ParseError::unusable(text, "a term is one product with no coefficient, such as `u*u_t`"))
             }
@@ -63,7 +129,7 @@ impl Symbols {
     ) -> Result<Member, ParseError> {
         let unusable = |reason| ParseError::unusable(text, reason);
         let (names, ranges): (Vec<_>, Vec<_>) = constants.iter().cloned().unzip();
-        let expr = self.parse_expr(text, &names)?;
+        let expr = Reader::new(&mut Names::closed(self, &names), text).whole()?;
         let leaves = expr.leaves();
         for (slot, (name, range)) in constants.iter().enumerate() {
             if !leaves.contains(&Leaf::Slot(slot)) {
@@ -95,15 +161,14 @@ impl Symbols {
         Ok(Member { term: Term::new(factors.collect::<Result<Vec<_>, _>>()?), ranges })
     }
 
-    fn parse_expr(&self, text: &str, constants: &[&str]) -> Result<Expr, ParseError> {
-        let mut reader = Reader::new(self, constants, text);
-        let expr = Expr::sum(reader.summands()?);
-        reader.end().map(|()| expr)
-    }
-
     /// The field that a term would describe as a left-hand side, after the orders that rank its claim.
-    fn lead(&self, term: &Term) -> Option<((u8, u32), usize)> {
-        let jets = term.expr().jets().into_iter().rev().filter(|jet| jet.variable < self.fields);
+    fn lead(&self, term: &Summand) -> Option<((u8, u32), usize)> {
+        let jets = term
+            .factors
+            .iter()
+            .flat_map(|factor| factor.shape.jets())
+            .rev()
+            .filter(|jet| jet.variable < self.fields);
         let claims = jets.map(|j| ((self.time().map_or(0, |t| j.orders[t]), j.orders.total()), j.variable));
         claims.max_by_key(|(rank, _)| *rank)
     }

@@ -1,7 +1,7 @@
 //! Printing terms and equations.
 
 use super::style::{Style, number_text};
-use crate::{Equation, Expr, Leaf, Symbols, Term};
+use crate::{Equation, Expr, Leaf, Operator, Symbols, Term};
 
 /// Which number of an equation is being printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,6 +118,13 @@ impl Printer<'_> {
                 }
                 (_, Expr::Power(base, n)) if n.0 < 0.0 => below.push(self.power(base, -n.0)),
                 (_, Expr::Power(base, n)) => above.push(self.power(base, n.0)),
+                (_, Expr::Binary(Operator::Pow, pair)) => {
+                    let exponent = match self.number(&pair[1]) {
+                        Some((false, digits)) => self.style.number(digits),
+                        _ => self.atom(&pair[1]),
+                    };
+                    above.push(self.style.power(&self.atom(&pair[0]), &exponent));
+                }
                 _ => above.push(self.atom(part)),
             }
         }
@@ -133,7 +140,8 @@ impl Printer<'_> {
     }
 
     fn power(&self, base: &Expr, exponent: f64) -> String {
-        if exponent == 1.0 { self.atom(base) } else { self.style.power(&self.atom(base), exponent) }
+        let (base, digits) = (self.atom(base), self.style.number(number_text(exponent)));
+        if exponent == 1.0 { base } else { self.style.power(&base, &digits) }
     }
 
     /// An expression that may stand under an exponent.
@@ -142,6 +150,9 @@ impl Printer<'_> {
             Expr::Leaf(Leaf::Coordinate(axis)) => self.symbols.axes[*axis].to_string(),
             Expr::Leaf(Leaf::Jet(jet)) => self.style.jet(self.symbols, *jet),
             Expr::Call(function, argument) => self.style.call(*function, &self.sum(argument)),
+            Expr::Binary(operator @ (Operator::Min | Operator::Max), pair) => {
+                self.style.extreme(*operator, &format!("{}, {}", self.sum(&pair[0]), self.sum(&pair[1])))
+            }
             _ => self.style.group(&self.sum(expr)),
         }
     }

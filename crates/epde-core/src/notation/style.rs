@@ -2,7 +2,7 @@
 
 use epde_diff::Orders;
 
-use crate::{Function, Jet, Symbols};
+use crate::{Function, Jet, Operator, Symbols};
 
 /// The shortest text that reads back as the same number.
 pub fn number_text(value: f64) -> String {
@@ -56,8 +56,7 @@ impl Style {
         if self == Self::Latex { format!(r"\left({inner}\right)") } else { format!("({inner})") }
     }
 
-    pub fn power(self, base: &str, exponent: f64) -> String {
-        let exponent = self.number(number_text(exponent));
+    pub fn power(self, base: &str, exponent: &str) -> String {
         match self {
             Self::Text => format!("{base}^{exponent}"),
             Self::Latex => format!("{base}^{{{exponent}}}"),
@@ -73,6 +72,16 @@ impl Style {
             (Self::Latex, _) => format!(r"\{}{}", function.name(), self.group(argument)),
             (Self::Sympy, Function::Abs) => format!("Abs({argument})"),
             _ => format!("{}({argument})", function.name()),
+        }
+    }
+
+    /// The lesser or the greater of two arguments.
+    pub fn extreme(self, operator: Operator, arguments: &str) -> String {
+        let (name, capital) = if operator == Operator::Min { ("min", "Min") } else { ("max", "Max") };
+        match self {
+            Self::Text => format!("{name}({arguments})"),
+            Self::Latex => format!(r"\{name}{}", self.group(arguments)),
+            Self::Sympy => format!("{capital}({arguments})"),
         }
     }
 

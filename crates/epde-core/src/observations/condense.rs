@@ -8,8 +8,8 @@ use epde_diff::{AxisOperator, Noise, Orders, Smoothed, along_axes};
 use ndarray::{Axis, Slice, Zip};
 use rayon::prelude::*;
 
-use crate::InferError;
-use crate::observed::Observed;
+use super::error::ObserveError;
+use super::observed::Observed;
 
 /// Samples are not merged below this many points in a run, where the work is small anyway.
 const ENOUGH_POINTS: [usize; 2] = [400, 150_000];
@@ -27,7 +27,7 @@ fn kind(grid: &Grid) -> usize {
 
 /// Merges neighbouring samples where they far outnumber what the signal needs. A merged sample is the
 /// spline at the group's middle plus the group's mean residual, so it keeps all that the group says.
-pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smoothed>), InferError> {
+pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smoothed>), ObserveError> {
     let shape = grid.shape();
     let needed = |axis: usize| {
         let resolution =
@@ -100,7 +100,7 @@ fn averaged(noise: &Noise, sizes: &[usize], gaps: f64) -> Noise {
 }
 
 /// Stretches along the first axis, spread over all runs, if the runs are too large for the wide search.
-pub fn excerpt(runs: &[Observed]) -> Result<Option<Vec<Observed>>, InferError> {
+pub fn excerpt(runs: &[Observed]) -> Result<Option<Vec<Observed>>, ObserveError> {
     let budget = EXCERPT_POINTS[kind(runs[0].grid())];
     let total: usize = runs.iter().map(|run| run.grid().len()).sum();
     if 2 * total <= 3 * budget {
@@ -116,7 +116,7 @@ pub fn excerpt(runs: &[Observed]) -> Result<Option<Vec<Observed>>, InferError> {
     picked.map(|(run, range)| stretch(run, range)).collect::<Result<_, _>>().map(Some)
 }
 
-fn stretch(run: &Observed, range: Range<usize>) -> Result<Observed, InferError> {
+fn stretch(run: &Observed, range: Range<usize>) -> Result<Observed, ObserveError> {
     let grid = run.grid();
     let share = |count: usize| (count * range.len()).div_ceil(grid.coordinates(0).len());
     let cut = |field: &Smoothed| {

@@ -6,7 +6,7 @@ use epde_data::GridRun;
 use epde_data::arrays::Tally;
 use ndarray::Axis;
 
-use crate::InferError;
+use super::error::ObserveError;
 
 /// A pause is a step this many times the median of the steps around it.
 const PAUSE: f64 = 12.0;
@@ -15,7 +15,7 @@ const NEIGHBOURS: usize = 5;
 const SHORTEST: usize = 24;
 
 /// The stretches of a run along its first axis, without the empty samples before, between and after them.
-pub fn split(run: &GridRun, fields: usize) -> Result<Vec<Cow<'_, GridRun>>, InferError> {
+pub fn split(run: &GridRun, fields: usize) -> Result<Vec<Cow<'_, GridRun>>, ObserveError> {
     let times = run.grid.coordinates(0);
     let seen = |&i: &usize| {
         run.values[..fields].iter().any(|values| values.index_axis(Axis(0), i).iter().any(|y| !y.is_nan()))

@@ -3,6 +3,7 @@
 mod cases;
 mod columns;
 mod families;
+mod model;
 mod notation;
 mod paper;
 mod search;

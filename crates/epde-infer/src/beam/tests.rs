@@ -11,9 +11,9 @@ use rand_distr::StandardNormal;
 
 use super::{Beam, Offer};
 use crate::Options;
-use crate::observed::observe;
 use crate::pool::Reach;
 use crate::search::Search;
+use epde_core::observations::observe;
 
 const COLUMNS: usize = 42;
 const LONGEST: usize = 5;

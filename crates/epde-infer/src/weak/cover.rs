@@ -3,7 +3,7 @@
 use epde_diff::Orders;
 
 use super::axis::Cover;
-use crate::observed::Observed;
+use epde_core::observations::Observed;
 
 /// The most test functions over all runs of a series, whose covariance has a narrow band.
 const SERIES_BUDGET: f64 = 50_000.0;

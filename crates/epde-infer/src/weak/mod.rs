@@ -16,8 +16,8 @@ use epde_diff::{Differentiator, Orders};
 use epde_linalg::Banded;
 use rayon::prelude::*;
 
-use crate::observed::Observed;
 use crate::{InferError, Measured, Options};
+use epde_core::observations::Observed;
 use exact::Exact;
 use response::{Piece, Slopes, linearised};
 use run::WeakRun;

@@ -9,7 +9,7 @@ use ndarray::{ArrayD, Zip};
 
 use super::exact::Exact;
 use super::powers::{Powers, binomial};
-use crate::observed::Observed;
+use epde_core::observations::Observed;
 
 /// Products of two and three noise values matter once the noise has this share of the signal's power.
 const STRONG_NOISE: f64 = 1e-3;
@@ -103,7 +103,7 @@ pub fn linearised(expr: &Expr) -> Slopes {
             let order = jet.orders[axis];
             for (orders, mut slope) in moved.clone() {
                 for taken in 1..=order {
-                    slope = total_derivative(&slope, axis).times((-1.0).into());
+                    slope = slope.total_derivative(axis).times((-1.0).into());
                     let weight = binomial(order.into(), taken.into());
                     moved.push((orders.with(axis, order - taken), slope.clone().times(weight.into())));
                 }
@@ -114,12 +114,4 @@ pub fn linearised(expr: &Expr) -> Slopes {
         }
     }
     parts.into_iter().map(|(key, slopes)| (key, Expr::sum(slopes))).collect()
-}
-
-fn total_derivative(expr: &Expr, axis: usize) -> Expr {
-    let through = |jet: Jet| {
-        let next = Jet { orders: jet.orders.with(axis, jet.orders[axis] + 1), ..jet };
-        expr.partial(Leaf::Jet(jet)).times(next.into())
-    };
-    Expr::sum(expr.jets().into_iter().map(through).chain([expr.partial(Leaf::Coordinate(axis))]))
 }

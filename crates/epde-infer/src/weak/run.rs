@@ -14,7 +14,7 @@ use super::exact::Exact;
 use super::powers::Powers;
 use super::response::{Blocks, Piece, Slopes, correlated};
 use crate::InferError;
-use crate::observed::Observed;
+use epde_core::observations::Observed;
 
 /// Where less than this share of the samples is present, the spline guesses. Its variance then rises
 /// steeply, up to a multiple of the noise's past which the covariance would lose its precision.
