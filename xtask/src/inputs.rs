@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use epde::config::Forecast;
 use epde::{Dataset, Experiment};
-use epde_data::files::{to_csv, to_npz};
 use epde_data::{NoiseKind, Run, Variable};
+use epde_io::{to_csv, to_npz};
 
 /// The noise of a file, as a share of each field's root mean square.
 const NOISE: f64 = 0.02;

@@ -125,13 +125,14 @@ impl Dataset {
 }
 
 /// The positions of the items in a stable sort by `key`.
-pub(crate) fn order_by<T, K: Ord>(items: &[T], key: impl Fn(&T) -> K) -> Vec<usize> {
+pub fn order_by<T, K: Ord>(items: &[T], key: impl Fn(&T) -> K) -> Vec<usize> {
     let mut order: Vec<_> = (0..items.len()).collect();
     order.sort_by_key(|&i| key(&items[i]));
     order
 }
 
-pub(crate) fn check_outline(axes: &[Axis], variables: &[Variable], runs: &[Run]) -> Result<(), DataError> {
+/// Checks that there is something of each kind, and not too much. It reads no sample.
+pub fn check_outline(axes: &[Axis], variables: &[Variable], runs: &[Run]) -> Result<(), DataError> {
     let points = runs.iter().map(Run::len).fold(0, usize::saturating_add);
     if axes.is_empty() {
         Err(DataError::Nothing("axis"))

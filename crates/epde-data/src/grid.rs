@@ -72,7 +72,8 @@ impl Grid {
     }
 }
 
-pub(crate) fn check_finite<'a>(coordinates: impl IntoIterator<Item = &'a f64>) -> Result<(), DataError> {
+/// Checks that every coordinate is a finite number.
+pub fn check_finite<'a>(coordinates: impl IntoIterator<Item = &'a f64>) -> Result<(), DataError> {
     match (coordinates.into_iter().enumerate()).find(|(_, c)| !c.is_finite()) {
         Some((index, &value)) => Err(DataError::NonFiniteCoordinate { index, value }),
         None => Ok(()),
@@ -94,7 +95,7 @@ fn check_increasing(coordinates: &[f64]) -> Result<(), DataError> {
 }
 
 /// The step of coordinates that are even but for rounding to this relative precision.
-pub(crate) fn even_step(coordinates: &[f64], precision: f64) -> Option<f64> {
+pub fn even_step(coordinates: &[f64], precision: f64) -> Option<f64> {
     let [first, .., last] = *coordinates else {
         return None;
     };

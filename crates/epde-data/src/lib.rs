@@ -1,8 +1,8 @@
-//! Datasets of sampled fields, and the file readers.
+//! Datasets of sampled fields.
 //!
 //! A [`Dataset`] is one or more runs of the same variables over the same axes. A run is a grid or
-//! a cloud of scattered points, and NaN marks a missing sample. The feature `files` adds the
-//! module `files`, which reads datasets from disk.
+//! a cloud of scattered points, and NaN marks a missing sample. The crate `epde-io` reads datasets
+//! from files.
 //!
 //! ```
 //! use epde_data::{Axis, Dataset};
@@ -18,17 +18,15 @@ pub mod arrays;
 mod axis;
 mod dataset;
 mod error;
-#[cfg(feature = "files")]
-pub mod files;
 mod grid;
 mod noise;
 mod run;
 mod variable;
 
 pub use axis::Axis;
-pub use dataset::{Dataset, MAX_VALUES, MAX_VARIABLES, MIN_SAMPLES};
+pub use dataset::{Dataset, MAX_VALUES, MAX_VARIABLES, MIN_SAMPLES, check_outline, order_by};
 pub use error::DataError;
-pub use grid::Grid;
+pub use grid::{Grid, check_finite, even_step};
 pub use noise::NoiseKind;
-pub use run::{GridRun, Run, ScatteredRun};
-pub use variable::{RESERVED_NAMES, Role, Variable};
+pub use run::{GridRun, Run, ScatteredRun, distinct};
+pub use variable::{RESERVED_NAMES, Role, Variable, check_names, name_problem};

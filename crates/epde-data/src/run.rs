@@ -87,7 +87,7 @@ impl Run {
     }
 
     /// Checks the run's shape against the dataset's axes and variables.
-    pub(crate) fn check(&self, axes: &[Axis], variables: &[Variable]) -> Result<(), DataError> {
+    pub fn check(&self, axes: &[Axis], variables: &[Variable]) -> Result<(), DataError> {
         let (ndim, count, shape) = match self {
             Run::Grid(run) => (run.grid.ndim(), run.values.len(), run.grid.shape()),
             Run::Scattered(run) => (run.points.ncols(), run.values.len(), vec![self.len()]),
@@ -124,7 +124,7 @@ impl Run {
     }
 
     /// The same samples in standard layout, with axes and variables taken in these orders.
-    pub(crate) fn reordered(self, axes: &[usize], variables: &[usize]) -> Run {
+    pub fn reordered(self, axes: &[usize], variables: &[usize]) -> Run {
         match self {
             Run::Grid(run) => Run::Grid(GridRun {
                 grid: run.grid.permuted(axes),
@@ -164,7 +164,7 @@ impl Run {
 }
 
 /// The distinct numbers among these, in increasing order.
-pub(crate) fn distinct(mut numbers: Vec<f64>) -> Vec<f64> {
+pub fn distinct(mut numbers: Vec<f64>) -> Vec<f64> {
     numbers.sort_unstable_by(f64::total_cmp);
     numbers.dedup();
     numbers

@@ -49,7 +49,7 @@ impl Variable {
 }
 
 /// Why `name` cannot stand for a variable in equations over `axes`, if it cannot.
-pub(crate) fn name_problem(name: &str, axes: &[Axis]) -> Option<&'static str> {
+pub fn name_problem(name: &str, axes: &[Axis]) -> Option<&'static str> {
     let is_axis = |c| Axis::from_letter(c).is_some_and(|axis| axes.contains(&axis));
     let is_derivative = |(_, letters): (&str, &str)| !letters.is_empty() && letters.chars().all(is_axis);
     if !name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -67,7 +67,8 @@ pub(crate) fn name_problem(name: &str, axes: &[Axis]) -> Option<&'static str> {
     }
 }
 
-pub(crate) fn check_names(variables: &[Variable], axes: &[Axis]) -> Result<(), DataError> {
+/// Checks that each variable has a name of its own that equations over `axes` can use.
+pub fn check_names(variables: &[Variable], axes: &[Axis]) -> Result<(), DataError> {
     for (i, Variable { name, .. }) in variables.iter().enumerate() {
         if let Some(reason) = name_problem(name, axes) {
             let name = name.clone();

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use epde_core::{Fitness, TokenFamily};
-use epde_data::files::Loaded;
 use epde_data::{Axis, Dataset};
 use epde_diff::Differentiator;
+use epde_io::Loaded;
 use sindy_lite::Optimizer;
 
 use crate::config::{Evolution, Known, Preprocessor, Preset, Sindy};

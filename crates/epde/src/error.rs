@@ -62,7 +62,7 @@ pub enum Error {
     #[error("cannot draw the report: {0}")]
     Report(String),
     #[error(transparent)]
-    Files(#[from] epde_data::files::ReadError),
+    Files(#[from] epde_io::ReadError),
     #[error(transparent)]
     Data(#[from] epde_data::DataError),
     #[error(transparent)]

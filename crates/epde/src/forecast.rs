@@ -6,9 +6,9 @@ mod start;
 mod typed;
 
 use epde_core::Symbols;
-use epde_data::files::Loaded;
 use epde_data::{Axis, Dataset, Grid, MAX_VALUES};
 use epde_diff::Spline;
+use epde_io::Loaded;
 use epde_solver::{Cancelled, Setup};
 
 pub(crate) use self::from_data::FromData;

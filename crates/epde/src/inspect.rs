@@ -1,8 +1,8 @@
 //! Describes data, with their noise, without searching them.
 
-use epde_data::files::Loaded;
 use epde_diff::{Smoothed, Spline};
 use epde_infer::NoiseReport;
+use epde_io::Loaded;
 
 use crate::outcome::DataSummary;
 use crate::{Error, pipeline};

@@ -33,11 +33,17 @@ mod pipeline;
 pub mod report;
 pub mod text;
 
+/// Datasets, and in [`files`](data::files) the readers that make them.
+pub mod data {
+    pub use epde_data::*;
+    pub use epde_io as files;
+}
+
 pub use config::{Experiment, Preset};
 pub use differentiate::differentiate;
 pub use discovery::Discovery;
 pub use epde_core::{self as core, Fitness, TokenFamily};
-pub use epde_data::{self as data, Axis, Dataset};
+pub use epde_data::{Axis, Dataset};
 pub use epde_diff::{self as diff, Differentiator};
 pub use error::Error;
 pub use forecast::simulate;

@@ -10,7 +10,7 @@ use epde::outcome::significant;
 use epde::{Axis, Dataset, Discovery, Experiment};
 use epde_core::Equation;
 use epde_data::GridRun;
-use epde_data::files::{Loaded, to_npz};
+use epde_io::{Loaded, to_npz};
 use ndarray::ArrayD;
 use serde_json::{Value, json};
 

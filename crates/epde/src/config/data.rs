@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use epde_data::files::{self, Loaded, Selection, Source};
 use epde_data::{Axis, Dataset, NoiseKind};
+use epde_io::{Loaded, Selection, Source};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -107,7 +107,7 @@ impl Experiment {
         self.noise.map_or(Ok(()), AddedNoise::check)?;
         let Data { axes, axes_dir, fields, inputs, .. } = self.data.clone();
         let selection = Selection { axes, fields, inputs, base: axes_dir.unwrap_or_default() };
-        self.on_threads(|| Ok(files::load_sources(sources, &selection)?))
+        self.on_threads(|| Ok(epde_io::load_sources(sources, &selection)?))
     }
 
     /// Keeps the window of what was read, and adds the noise.

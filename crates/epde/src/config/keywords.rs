@@ -1,6 +1,6 @@
 //! Lays loose keywords over an experiment, as a function's arguments in another language give them.
 
-use epde_data::files::split_list;
+use epde_io::split_list;
 use serde_json::{Map, Value, json};
 
 use super::Experiment;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use epde_core::{Equation, Symbols};
-use epde_data::{Axis, Grid, GridRun, files};
+use epde_data::{Axis, Grid, GridRun};
 use epde_solver::{Halt, Solution, System};
 use ndarray::{ArrayD, ArrayViewD, Zip};
 use serde::Serialize;
@@ -171,8 +171,8 @@ impl Simulation {
     pub fn encode(&self, format: Format) -> std::io::Result<Vec<u8>> {
         let names: Vec<_> = self.summary.fields.iter().map(|field| field.name.clone()).collect();
         match format {
-            Format::Csv => files::to_csv(&self.axes, &names, &self.solution),
-            Format::Npz => files::to_npz(&self.axes, &names, &self.solution),
+            Format::Csv => epde_io::to_csv(&self.axes, &names, &self.solution),
+            Format::Npz => epde_io::to_npz(&self.axes, &names, &self.solution),
         }
     }
 

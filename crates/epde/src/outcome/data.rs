@@ -3,9 +3,9 @@
 use std::fmt;
 
 use epde_core::Symbols;
-use epde_data::files::Loaded;
 use epde_data::{Axis, Dataset, Role, Run};
 use epde_infer::NoiseReport;
+use epde_io::Loaded;
 use serde::{Deserialize, Serialize};
 
 use super::{finite, significant};

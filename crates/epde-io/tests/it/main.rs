@@ -1,0 +1,6 @@
+//! Tests of the readers.
+
+mod arrays;
+mod common;
+mod damage;
+mod tables;
