@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use epde_core::{Equation, Leaf, Symbols, Term};
+use epde_core::{Equation, Symbols, Term};
 use epde_data::Dataset;
 
 /// Two terms are the same if their values differ by less than this share at every probe.
@@ -42,13 +42,7 @@ impl Truth {
 
 /// Compares by value, since `sin(u)` and `sin(1.002*u)` are one term for this purpose.
 pub fn same(a: &Term, b: &Term) -> bool {
-    let (a, b) = (a.expr(), b.expr());
-    let leaves = a.leaves();
-    let agree = |probe: f64| {
-        let at = |leaf: Leaf| probe + 0.1 * leaves.iter().position(|&own| own == leaf).unwrap_or(0) as f64;
-        (a.evaluate::<f64>(&at) / b.evaluate::<f64>(&at) - 1.0).abs() < SAME
-    };
-    leaves == b.leaves() && [0.2, 0.6, 1.0].into_iter().all(agree)
+    a.resembles(b, SAME)
 }
 
 /// Whether a term stands on either side.

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::CommandFactory;
-use epde::config::{FitnessName, Sindy};
+use epde::config::Sindy;
 use epde::output::{OutputDir, write_atomically};
 use epde::{Discovery, Experiment, Verdict, text};
 
@@ -24,9 +24,6 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
             return discover(search.over(fit.into_experiment()?), None, show_progress);
         }
         Command::Sindy { data, sindy, search } => {
-            if search.fitness.is_some_and(|fitness| fitness != FitnessName::Whitened) {
-                bail!("`epde sindy` judges its models by the `whitened` fitness alone; leave --fitness out");
-            }
             let mut experiment = Experiment { fit: Default::default(), ..data.into_experiment()? };
             sindy.over(&mut experiment.sindy);
             let settings = experiment.sindy.clone();

@@ -1,20 +1,21 @@
 //! The cache that makes a candidate cost O(k³), whatever the size of the data.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use epde_linalg::{axpy, dot};
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use crate::{Projection, Term};
+use crate::{Memo, Projection, Term};
 
-/// Columns shorter than this cost less than handing them to another thread.
-const PARALLEL_ROWS: usize = 16_384;
+/// Less work than this, in samples, costs less than handing it to another thread.
+const PARALLEL_WORK: usize = 16_384;
 /// Columns this long cost more to fetch from memory than to compute again in the cache.
 const STREAMED_ROWS: usize = 1 << 17;
 
-/// A term's number in one [`Columns`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// A term's number in one [`Columns`]. It depends on the order of work, so it is a key and no more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TermId(usize);
 
 /// The work that a [`Columns`] has done.
@@ -28,137 +29,104 @@ pub struct CacheCounts {
     pub products: usize,
 }
 
-struct Entry {
-    term: Term,
-    column: Option<Vec<f64>>,
-    last_use: u64,
-}
-
-/// Interned terms, their columns, and the inner products of those.
+/// The columns of terms, and the inner products of those.
 ///
-/// Each inner product is computed once. So is each column, until the budget is full and the one that
-/// has gone unused longest makes room; very long ones are not kept at all. Neither that nor the number of threads changes any value.
-pub struct Columns<'a, P: Projection + ?Sized> {
-    projection: &'a P,
-    capacity: usize,
-    ids: HashMap<Term, TermId>,
-    entries: Vec<Entry>,
-    resident: Vec<TermId>,
-    products: HashMap<[TermId; 2], f64>,
-    clock: u64,
-    computed: usize,
+/// Each inner product is computed once. So is each column, until the budget is full; very long ones are not kept
+/// for their products at all. Neither that nor the number of threads changes any value.
+pub struct Columns<P> {
+    projection: P,
+    ids: Mutex<HashMap<Term, TermId>>,
+    columns: Memo<TermId, Vec<f64>>,
+    products: Mutex<HashMap<[usize; 2], f64>>,
 }
 
-impl<'a, P: Projection + ?Sized> Columns<'a, P> {
+impl<P: Projection> Columns<P> {
     /// A cache that keeps `budget` bytes of columns, or as many as one call needs if that is more.
-    pub fn new(projection: &'a P, budget: usize) -> Self {
-        Self {
-            projection,
-            capacity: budget / (size_of::<f64>() * projection.rows().max(1)),
-            ids: HashMap::new(),
-            entries: Vec::new(),
-            resident: Vec::new(),
-            products: HashMap::new(),
-            clock: 0,
-            computed: 0,
-        }
+    pub fn new(projection: P, budget: usize) -> Self {
+        let columns = Memo::new(budget, |column: &Vec<f64>| size_of_val(&column[..]));
+        Self { projection, ids: Mutex::default(), columns, products: Mutex::default() }
     }
 
-    /// The term's number. Equal terms share one.
-    pub fn intern(&mut self, term: &Term) -> TermId {
-        self.ids.get(term).copied().unwrap_or_else(|| {
-            let id = TermId(self.entries.len());
-            self.ids.insert(term.clone(), id);
-            self.entries.push(Entry { term: term.clone(), column: None, last_use: 0 });
-            id
-        })
+    /// What makes the columns.
+    pub fn projection(&self) -> &P {
+        &self.projection
     }
 
-    /// The term with this number.
-    pub fn term(&self, id: TermId) -> &Term {
-        &self.entries[id.0].term
+    /// The terms' numbers. Equal terms share one.
+    pub fn ids(&self, terms: &[&Term]) -> Vec<TermId> {
+        let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut id = |term: &Term| {
+            let next = TermId(ids.len());
+            ids.get(term).copied().unwrap_or_else(|| *ids.entry(term.clone()).or_insert(next))
+        };
+        terms.iter().map(|term| id(term)).collect()
     }
 
     /// The work done so far.
     pub fn counts(&self) -> CacheCounts {
-        CacheCounts { terms: self.entries.len(), columns: self.computed, products: self.products.len() }
+        CacheCounts {
+            terms: self.ids.lock().map_or(0, |ids| ids.len()),
+            columns: self.columns.computed(),
+            products: self.products.lock().map_or(0, |products| products.len()),
+        }
+    }
+
+    /// The terms' columns.
+    pub fn of(&self, terms: &[&Term]) -> Vec<Arc<Vec<f64>>> {
+        self.columns.all(&self.ids(terms), |missing| {
+            let missing: Vec<&Term> = missing.iter().map(|&position| terms[position]).collect();
+            self.projection.prepare(&missing);
+            map(&missing, self.projection.work(), |term| self.projection.column(term))
+        })
     }
 
     /// The inner products of the terms' columns.
-    pub fn gram(&mut self, ids: &[TermId]) -> Array2<f64> {
-        let pair = |i: usize, j: usize| [ids[i].min(ids[j]), ids[i].max(ids[j])];
-        let pairs = (0..ids.len()).flat_map(|i| (0..=i).map(move |j| pair(i, j)));
-        let missing: Vec<_> = pairs.filter(|pair| !self.products.contains_key(pair)).collect();
-        let products = if self.projection.rows() >= STREAMED_ROWS && self.projection.parts() > 1 {
-            self.streamed(&missing)
-        } else {
-            self.load(missing.as_flattened());
-            self.map(&missing, |&[a, b]| dot(self.loaded(a), self.loaded(b)))
-        };
-        self.products.extend(missing.into_iter().zip(products));
-        Array2::from_shape_fn((ids.len(), ids.len()), |(i, j)| self.products[&pair(i, j)])
+    pub fn gram(&self, terms: &[&Term]) -> Array2<f64> {
+        let ids = self.ids(terms);
+        let key = |[i, j]: [usize; 2]| [ids[i].0.min(ids[j].0), ids[i].0.max(ids[j].0)];
+        let lock = || self.products.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut gram, mut missing, known) = (Array2::zeros((ids.len(), ids.len())), Vec::new(), lock());
+        let mut set = |[i, j]: [usize; 2], product: f64| (gram[[i, j]], gram[[j, i]]) = (product, product);
+        for pair in (0..ids.len()).flat_map(|i| (0..=i).map(move |j| [i, j])) {
+            known.get(&key(pair)).map_or_else(|| missing.push(pair), |&product| set(pair, product));
+        }
+        drop(known);
+        let products = self.products_of(terms, &missing);
+        missing.iter().zip(&products).for_each(|(&pair, &product)| set(pair, product));
+        lock().extend(missing.into_iter().map(key).zip(products));
+        gram
     }
 
-    /// The terms' columns side by side, in column-major layout.
-    pub fn matrix(&mut self, ids: &[TermId]) -> Array2<f64> {
-        self.load(ids);
-        let values = ids.iter().map(|&id| self.loaded(id)).collect::<Vec<_>>().concat();
-        let transposed = Array2::from_shape_vec((ids.len(), self.projection.rows()), values);
-        transposed.expect("a projection's columns have its number of rows").reversed_axes()
-    }
-
-    /// The inner products of pairs of columns, which are computed a part at a time and never stored.
-    fn streamed(&self, pairs: &[[TermId; 2]]) -> Vec<f64> {
+    /// The inner products of pairs of the terms' columns. Very long ones are computed a part at a time.
+    fn products_of(&self, terms: &[&Term], pairs: &[[usize; 2]]) -> Vec<f64> {
+        if pairs.is_empty() {
+            return Vec::new();
+        }
+        let mut used = pairs.as_flattened().to_vec();
+        used.sort_unstable();
+        used.dedup();
+        let place = |position: usize| used.partition_point(|&other| other < position);
+        let terms: Vec<&Term> = used.iter().map(|&position| terms[position]).collect();
+        if self.projection.rows() < STREAMED_ROWS || self.projection.parts() == 1 {
+            let columns = self.of(&terms);
+            return map(pairs, self.projection.rows(), |&[i, j]| dot(&columns[place(i)], &columns[place(j)]));
+        }
         let of_part = |index: usize| {
-            let mut parts = HashMap::new();
-            for &id in pairs.as_flattened() {
-                parts.entry(id).or_insert_with(|| self.projection.part(self.term(id), index));
-            }
-            pairs.iter().map(|[a, b]| dot(&parts[a], &parts[b])).collect::<Vec<f64>>()
+            let parts: Vec<Vec<f64>> = terms.iter().map(|term| self.projection.part(term, index)).collect();
+            pairs.iter().map(|&[i, j]| dot(&parts[place(i)], &parts[place(j)])).collect::<Vec<f64>>()
         };
-        let parts = if pairs.is_empty() { 0 } else { self.projection.parts() };
+        let parts: Vec<_> = (0..self.projection.parts()).into_par_iter().map(of_part).collect();
         let mut sums = vec![0.0; pairs.len()];
-        (0..parts)
-            .into_par_iter()
-            .map(of_part)
-            .collect::<Vec<_>>()
-            .iter()
-            .for_each(|part| axpy(1.0, part, &mut sums));
+        parts.iter().for_each(|part| axpy(1.0, part, &mut sums));
         sums
     }
+}
 
-    fn loaded(&self, id: TermId) -> &[f64] {
-        self.entries[id.0].column.as_deref().expect("`load` came first")
-    }
-
-    /// Makes these columns resident.
-    fn load(&mut self, ids: &[TermId]) {
-        self.clock += 1;
-        let mut absent = Vec::new();
-        for &id in ids {
-            let entry = &mut self.entries[id.0];
-            if std::mem::replace(&mut entry.last_use, self.clock) < self.clock && entry.column.is_none() {
-                absent.push(id);
-            }
-        }
-        while self.resident.len() + absent.len() > self.capacity {
-            let uses = self.resident.iter().map(|id| self.entries[id.0].last_use).zip(0..);
-            let Some((_, oldest)) = uses.filter(|&(used, _)| used < self.clock).min() else { break };
-            self.entries[self.resident.swap_remove(oldest).0].column = None;
-        }
-        let columns = self.map(&absent, |&id| self.projection.column(self.term(id)));
-        for (id, column) in absent.iter().zip(columns) {
-            self.entries[id.0].column = Some(column);
-        }
-        self.computed += absent.len();
-        self.resident.extend(absent);
-    }
-
-    fn map<I: Sync, O: Send>(&self, items: &[I], work: impl Fn(&I) -> O + Sync + Send) -> Vec<O> {
-        if self.projection.rows() >= PARALLEL_ROWS && items.len() > 1 && rayon::current_num_threads() > 1 {
-            items.par_iter().map(work).collect()
-        } else {
-            items.iter().map(work).collect()
-        }
+/// Maps the items, in parallel if each is that much work.
+fn map<I: Sync, O: Send>(items: &[I], work: usize, job: impl Fn(&I) -> O + Sync + Send) -> Vec<O> {
+    if work >= PARALLEL_WORK && items.len() > 1 && rayon::current_num_threads() > 1 {
+        items.par_iter().map(job).collect()
+    } else {
+        items.iter().map(job).collect()
     }
 }

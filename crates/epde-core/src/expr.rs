@@ -27,6 +27,18 @@ impl Jet {
         Self { variable, orders: Orders::along(axis, order) }
     }
 
+    /// The highest order of any of the jets, along each axis.
+    pub fn highest(jets: impl IntoIterator<Item = Self>) -> Orders {
+        let higher =
+            |most: Orders, jet: Self| Orders(std::array::from_fn(|axis| most[axis].max(jet.orders[axis])));
+        jets.into_iter().fold(Orders::NONE, higher)
+    }
+
+    /// How strong its claim to the left-hand side is: by its order along `time` first.
+    pub fn seniority(self, time: Option<usize>) -> (u8, u32) {
+        (time.map_or(0, |axis| self.orders[axis]), self.orders.total())
+    }
+
     /// Whether any order is above zero.
     pub fn is_derivative(self) -> bool {
         self.orders != Orders::NONE

@@ -34,6 +34,25 @@ pub trait Fitness: Send + Sync {
     }
 }
 
+/// A fitness that broke its contract.
+#[derive(Debug, thiserror::Error)]
+#[error("the fitness `{name}` gave {found} errors for {expected} equations")]
+pub struct BadFitness {
+    name: String,
+    found: usize,
+    expected: usize,
+}
+
+/// The errors of a system, if there is one for each equation.
+pub(crate) fn errors(fitness: &dyn Fitness, system: &[Fitted]) -> Result<Vec<f64>, BadFitness> {
+    match fitness.score(system) {
+        errors if errors.len() == system.len() => Ok(errors),
+        errors => {
+            Err(BadFitness { name: fitness.name().to_owned(), found: errors.len(), expected: system.len() })
+        }
+    }
+}
+
 /// The paper's Eq. 8: [`Fitted::discrepancy`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Discrepancy;

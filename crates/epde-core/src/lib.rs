@@ -1,31 +1,43 @@
-//! Tokens, terms and equations, and the evolutionary search over them.
+//! What every method shares: models and their notation, the pool of terms, the observations, the column cache and
+//! the [`Scorer`]. Also the paper's evolutionary search over them.
 
 mod columns;
+mod compare;
+mod design;
 mod equation;
 pub mod evolution;
 mod expr;
 pub mod families;
-mod family;
 mod fitness;
+mod memo;
 mod model;
 mod notation;
 pub mod observations;
+mod pointwise;
+mod pool;
 mod projection;
+mod regression;
 mod samples;
+mod scorer;
 mod symbols;
 mod term;
 mod value;
 mod weighted;
 
 pub use columns::{CacheCounts, Columns, TermId};
+pub use design::Design;
 pub use equation::Equation;
 pub use expr::{Expr, Jet, Leaf, Real};
-pub use family::{Member, TokenFamily};
-pub use fitness::{Discrepancy, Fitness, Fitted};
+pub use fitness::{BadFitness, Discrepancy, Fitness, Fitted};
+pub use memo::Memo;
 pub use model::{Model, Parameter, UNBOUNDED};
 pub use notation::{ParseError, Place, Problem as ParseProblem, number_text};
-pub use projection::Projection;
-pub use samples::Samples;
+pub use pointwise::Pointwise;
+pub use pool::{Knowledge, Measured, Member, Pool, PoolError, Reach, Scope, Sign, Summary, TokenFamily};
+pub use projection::{Prediction, Projection};
+pub use regression::constant_columns;
+pub use samples::{Samples, SharedSamples};
+pub use scorer::{Baseline, Candidate, ScoreError, Scorer};
 pub use symbols::Symbols;
 pub use term::{Factor, Term, Token};
 pub use value::{Function, Operator, Tensor, Value};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use epde_data::arrays::copied;
 use epde_data::{Grid, GridRun};
@@ -14,17 +15,17 @@ use crate::{Expr, Jet, Leaf, Tensor, Value};
 /// The most values that a preprocessor's derivatives of one run may have: 8 GiB.
 const MOST_VALUES: usize = 1 << 30;
 
-/// A grid with the variables and derivatives that expressions may read on it.
+/// A grid with the variables and derivatives that expressions may read on it. A clone shares their values.
 #[derive(Clone, Debug)]
 pub struct Samples {
-    grid: Grid,
-    jets: BTreeMap<Jet, ArrayD<f64>>,
+    grid: Arc<Grid>,
+    jets: BTreeMap<Jet, Arc<ArrayD<f64>>>,
 }
 
 impl Samples {
     /// A grid with nothing on it yet.
     pub fn new(grid: Grid) -> Self {
-        Self { grid, jets: BTreeMap::new() }
+        Self { grid: grid.into(), jets: BTreeMap::new() }
     }
 
     /// These jets of a run, by one method. They are sorted by their variables.
@@ -54,7 +55,7 @@ impl Samples {
         if count.saturating_mul(self.grid.len()) > MOST_VALUES {
             return Err(DiffError::Unsuitable(format!(
                 "{count} derivatives at {} points are past the limit of {MOST_VALUES} values; \
-                 keep a `data.window`, or use the default method, which stores none",
+                 keep a `data.window`, or use the default method with no preprocessor",
                 self.grid.len()
             )));
         }
@@ -71,8 +72,12 @@ impl Samples {
             .enumerate()
             .map(|(axis, range)| self.grid.coordinates(axis)[range.clone()].to_vec());
         let grid = Grid::new(kept.collect()).expect("part of a grid is a grid");
-        let crop = |all: ArrayD<f64>| copied(all.slice_each_axis(|axis| ranges[axis.axis.0].clone().into()));
-        Self { grid, jets: self.jets.into_par_iter().map(|(jet, all)| (jet, crop(all))).collect() }
+        let crop =
+            |all: Arc<ArrayD<f64>>| copied(all.slice_each_axis(|axis| ranges[axis.axis.0].clone().into()));
+        Self {
+            grid: grid.into(),
+            jets: self.jets.into_par_iter().map(|(jet, all)| (jet, crop(all).into())).collect(),
+        }
     }
 
     /// The grid.
@@ -82,12 +87,12 @@ impl Samples {
 
     /// Stores the values of a variable or derivative, which have the grid's shape.
     pub fn insert(&mut self, jet: Jet, values: ArrayD<f64>) {
-        self.jets.insert(jet, values);
+        self.jets.insert(jet, values.into());
     }
 
     /// The stored values of a variable or derivative.
     pub fn get(&self, jet: Jet) -> Option<&ArrayD<f64>> {
-        self.jets.get(&jet)
+        self.jets.get(&jet).map(Arc::as_ref)
     }
 
     /// The values of a leaf. Slots, and jets that were never stored, are NaN.
@@ -107,6 +112,28 @@ impl Samples {
     /// The values of an expression at every point of the grid, in standard layout.
     pub fn values(&self, expr: &Expr) -> Tensor<'_> {
         spread(expr.evaluate(&|leaf| self.leaf(leaf)), &self.grid.shape())
+    }
+}
+
+/// Samples that threads share, and that gain jets as those are asked for.
+pub struct SharedSamples(Mutex<Samples>);
+
+impl From<Samples> for SharedSamples {
+    fn from(samples: Samples) -> Self {
+        Self(samples.into())
+    }
+}
+
+impl SharedSamples {
+    /// The samples, after `supply` has added any of these jets that were missing. It runs with no lock held.
+    pub fn with(&self, jets: &[Jet], supply: impl FnOnce(&mut Samples)) -> Samples {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut samples = lock().clone();
+        if jets.iter().any(|jet| !samples.jets.contains_key(jet)) {
+            supply(&mut samples);
+            lock().jets.extend(samples.jets.clone());
+        }
+        samples
     }
 }
 

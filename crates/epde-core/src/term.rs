@@ -92,6 +92,25 @@ impl Term {
         if let [Factor { token, power: 1 }] = &self.factors[..] { token.as_jet() } else { None }
     }
 
+    /// Whether one of its factors is this variable or derivative.
+    pub fn holds(&self, jet: Jet) -> bool {
+        self.factors.iter().any(|factor| factor.token.as_jet() == Some(jet))
+    }
+
+    /// The most senior derivative of the field among its factors.
+    pub fn leading_derivative(&self, field: usize, time: Option<usize>) -> Option<Jet> {
+        let jets =
+            self.factors.iter().filter(|factor| factor.power > 0).filter_map(|factor| factor.token.as_jet());
+        jets.filter(|jet| jet.variable == field && jet.is_derivative()).max_by_key(|jet| jet.seniority(time))
+    }
+
+    /// The variables and derivatives that some terms read, sorted.
+    pub fn jets_of<'t>(terms: impl IntoIterator<Item = &'t Self>) -> Vec<Jet> {
+        let jets =
+            terms.into_iter().flat_map(|term| &term.factors).flat_map(|factor| factor.token.expr.jets());
+        Vec::from_iter(jets.collect::<std::collections::BTreeSet<Jet>>())
+    }
+
     /// The complexity of the paper's Eq. 3: the order for each derivative in the product, and one
     /// half for any other token. A power counts as that many tokens.
     pub fn complexity(&self) -> f64 {

@@ -5,10 +5,11 @@ use std::ops::Range;
 use epde_data::GridRun;
 use epde_data::arrays::flat;
 use epde_diff::{DiffError, Differentiator};
-use ndarray::Axis;
+use epde_linalg::absorb_rows;
+use ndarray::{Array2, Axis, s};
 
 use crate::samples::spread;
-use crate::{Expr, Jet, Leaf, Projection, Samples, Term, Value};
+use crate::{Design, Expr, Jet, Leaf, Measured, Projection, Samples, Term, Value};
 
 /// About the rows in a part of a column, of which a candidate's stay in the cache.
 const PART: usize = 8192;
@@ -29,6 +30,7 @@ pub struct Weighted {
     runs: Vec<Interior>,
     /// Each a run, and some samples of its first axis.
     parts: Vec<(usize, Range<usize>)>,
+    measured: Vec<Measured>,
 }
 
 impl Weighted {
@@ -39,7 +41,10 @@ impl Weighted {
         jets: &[Jet],
         differentiator: &dyn Differentiator,
         boundary: usize,
+        measured: &[Measured],
     ) -> Result<Self, DiffError> {
+        let jets =
+            &Measured::applied(measured, &Expr::Sum(jets.iter().map(|&jet| jet.into()).collect())).jets();
         let mut interiors = Vec::new();
         for run in runs {
             interiors.extend(Interior::new(run, jets, differentiator, boundary)?);
@@ -48,7 +53,8 @@ impl Weighted {
             let (all, step) = (run.planes(), (PART * run.planes()).div_ceil(run.roots.len()));
             (0..all).step_by(step).map(move |first| (index, first..all.min(first + step)))
         };
-        Ok(Self { parts: interiors.iter().enumerate().flat_map(parts_of).collect(), runs: interiors })
+        let parts = interiors.iter().enumerate().flat_map(parts_of).collect();
+        Ok(Self { parts, runs: interiors, measured: measured.to_vec() })
     }
 
     /// The number of points whose weight is not zero.
@@ -63,7 +69,8 @@ impl Projection for Weighted {
     }
 
     fn column(&self, term: &Term) -> Vec<f64> {
-        let (expr, mut column) = (term.expr(), Vec::with_capacity(self.rows()));
+        let (expr, mut column) =
+            (Measured::applied(&self.measured, &term.expr()), Vec::with_capacity(self.rows()));
         self.runs.iter().for_each(|run| run.extend(&expr, 0..run.planes(), &mut column));
         column
     }
@@ -74,8 +81,28 @@ impl Projection for Weighted {
 
     fn part(&self, term: &Term, index: usize) -> Vec<f64> {
         let ((run, planes), mut part) = (self.parts[index].clone(), Vec::new());
-        self.runs[run].extend(&term.expr(), planes, &mut part);
+        self.runs[run].extend(&Measured::applied(&self.measured, &term.expr()), planes, &mut part);
         part
+    }
+
+    /// The triangular factor of the columns, built a part at a time. A term that is undefined anywhere gets zeros.
+    fn regression(&self, lhs: &Term, terms: &[Term]) -> (Design, Vec<f64>) {
+        let (size, mut undefined) = (terms.len(), Vec::new());
+        let mut triangle = Array2::zeros((size + 1, size + 1));
+        for index in 0..self.parts() {
+            let mut parts: Vec<Vec<f64>> =
+                terms.iter().chain([lhs]).map(|term| self.part(term, index)).collect();
+            for (j, part) in
+                parts.iter_mut().enumerate().filter(|(_, part)| !part.iter().all(|x| x.is_finite()))
+            {
+                part.fill(0.0);
+                undefined.push(j);
+            }
+            let rows = Array2::from_shape_fn((parts[0].len(), size + 1), |(i, j)| parts[j][i]);
+            absorb_rows(&mut triangle, &[rows.view()], None);
+        }
+        undefined.into_iter().for_each(|j| triangle.column_mut(j).fill(0.0));
+        (triangle.slice(s![.., ..size]).to_owned().into(), triangle.column(size).to_vec())
     }
 }
 

@@ -1,68 +1,95 @@
 //! From rankings to the one model, its rivals and the front.
 
-use epde_core::Term;
+use epde_core::evolution::{self, SearchError};
+use epde_core::{Candidate, Pool, Term};
 
-use crate::ranking::{Candidate, Ranking};
-use crate::structure::structure;
-use crate::{Estimate, Model, Verdict};
+use crate::error::InferError;
+use crate::outcome::{Estimate, Finding, Inference, Verdict};
+use crate::policy;
+use crate::ranking::Ranking;
 
 /// The most rivals that are listed.
 const MOST_RIVALS: usize = 10;
 
-pub struct Conclusion {
-    pub verdict: Verdict,
-    pub model: Model,
-    pub front: Vec<Model>,
-    pub rivals: Vec<Model>,
+/// From rankings that cover all fields between them, and a ranking of solutions if there is one.
+///
+/// Solutions decide if the best fits the data. Where it does not, they have piled up a small error
+/// of the law over the whole run: the other rankings then decide, and the law is only approximate.
+pub fn conclude(pool: &Pool, rankings: &[Ranking], solved: Option<Ranking>) -> Result<Inference, InferError> {
+    if rankings.iter().any(|ranking| ranking.best().is_none()) {
+        return Err(SearchError::NothingFeasible.into());
+    }
+    let mut inference = match solved {
+        _ if !rankings.iter().all(|ranking| ranking.scale.models_noise()) => at_the_knee(rankings)?,
+        Some(systems) if systems.is_fitted() => by_posterior(&[systems], rankings),
+        Some(_) => {
+            let weak = by_posterior(rankings, &[]);
+            Inference { verdict: weak.verdict.max(Verdict::Approximate), ..weak }
+        }
+        None => by_posterior(rankings, &[]),
+    };
+    let Inference { model, front, rivals, models_noise, .. } = &mut inference;
+    for estimate in front.iter_mut().chain(rivals).chain(model).flat_map(|finding| &mut finding.equations) {
+        let equation = pool.knowledge(estimate.equation.field).unfolded(&estimate.equation, pool.orders[0]);
+        for (_, pinned) in equation.rhs[estimate.equation.rhs.len()..].iter().filter(|_| *models_noise) {
+            estimate.errors.push(0.0);
+            estimate.constant_errors.push(vec![0.0; pinned.constants().len()]);
+        }
+        estimate.equation = equation;
+    }
+    Ok(inference)
 }
 
-impl Conclusion {
-    /// From the weak form's ranking of each field, and the ranking of solutions if there is one.
-    ///
-    /// Solutions decide if the best fits the data. Where it does not, they have piled up a small error
-    /// of the law over the whole run: the weak form then decides, and the law is only approximate.
-    pub fn new(fields: &[Ranking], solved: Option<Ranking>) -> Self {
-        match solved {
-            Some(system) if system.fits(system.best(), 1.0) => Self::decided_by(&[system], fields),
-            Some(_) => {
-                let weak = Self::decided_by(fields, &[]);
-                Self { verdict: weak.verdict.max(Verdict::Approximate), ..weak }
-            }
-            None => Self::decided_by(fields, &[]),
-        }
-    }
+/// With no model of the noise there is no posterior, and no standard error that could be trusted.
+fn at_the_knee(rankings: &[Ranking]) -> Result<Inference, InferError> {
+    let groups: Vec<Vec<Candidate>> =
+        rankings.iter().map(|ranking| ranking.candidates().cloned().collect()).collect();
+    let (systems, knee) = evolution::front(&groups.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    let verdict =
+        policy::verdict_without_noise(systems.get(knee).ok_or(SearchError::NothingFeasible)?.explained());
+    let finding = |system: evolution::System| Finding {
+        equations: system
+            .equations
+            .into_iter()
+            .map(|rated| Estimate::bare(rated.equation, rated.quality))
+            .collect(),
+    };
+    let front: Vec<Finding> = systems.into_iter().map(finding).collect();
+    Ok(Inference::new(verdict, front[knee].clone(), front, false))
+}
 
-    /// The front also draws on `others`.
-    fn decided_by(deciding: &[Ranking], others: &[Ranking]) -> Self {
-        let model = Model {
-            equations: deciding.iter().flat_map(|ranking| estimates(ranking, ranking.best())).collect(),
-        };
-        let variant = |ranking: &Ranking, candidate: &Candidate| {
-            let mut variant = model.clone();
-            for estimate in estimates(ranking, candidate) {
-                let field = estimate.equation.field;
-                variant.equations[field] = estimate;
-            }
-            variant
-        };
-        let mut rivals: Vec<(f64, Model)> = (deciding.iter())
-            .flat_map(|r| r.rivals().map(|rival| (r.scale.score(rival) - r.best_score(), variant(r, rival))))
-            .collect();
-        rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut front: Vec<Model> = Vec::new();
-        for model in
-            deciding.iter().chain(others).flat_map(|r| r.front().map(|candidate| variant(r, candidate)))
-        {
-            let says_something = model.equations.iter().any(|estimate| !estimate.equation.rhs.is_empty());
-            if says_something && front.iter().all(|listed| shapes(listed) != shapes(&model)) {
-                front.push(model);
-            }
+/// The front also draws on `others`.
+fn by_posterior(deciding: &[Ranking], others: &[Ranking]) -> Inference {
+    let estimates =
+        |ranking: &Ranking, candidate: &Candidate| Estimate::of(candidate, ranking.scale.widening(candidate));
+    let leaders = deciding.iter().flat_map(|ranking| ranking.best().map(|best| estimates(ranking, best)));
+    let model = Finding { equations: leaders.flatten().collect() };
+    let variant = |ranking: &Ranking, candidate: &Candidate| {
+        let mut variant = model.clone();
+        for estimate in estimates(ranking, candidate) {
+            let field = estimate.equation.field;
+            variant.equations[field] = estimate;
         }
-        let all = front.clone();
-        front.retain(|listed| *listed == model || !all.iter().any(|other| dominates(other, listed)));
-        front.sort_by(|a, b| complexity(a).total_cmp(&complexity(b)));
-        let rivals = rivals.into_iter().map(|(_, rival)| rival).take(MOST_RIVALS).collect();
-        Self { verdict: verdict(deciding), model, front, rivals }
+        variant
+    };
+    let mut rivals: Vec<(f64, &Ranking, &Candidate)> =
+        deciding.iter().flat_map(|r| r.rivals().map(move |rival| (r.behind(rival), r, rival))).collect();
+    rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    let mut seen = std::collections::HashSet::new();
+    let mut front: Vec<Finding> =
+        deciding.iter().chain(others).flat_map(|r| r.front().map(|c| variant(r, c))).collect();
+    front.retain(|listed| {
+        listed.equations.iter().any(|e| !e.equation.rhs.is_empty()) && seen.insert(shapes(listed))
+    });
+    let all = front.clone();
+    front.retain(|listed| *listed == model || !all.iter().any(|other| dominates(other, listed)));
+    front.sort_by(|a, b| complexity(a).total_cmp(&complexity(b)));
+    let verdict = verdict(deciding);
+    let rivals = rivals.into_iter().take(if verdict == Verdict::None { 0 } else { MOST_RIVALS });
+    Inference {
+        rivals: rivals.map(|(_, r, rival)| variant(r, rival)).collect(),
+        ..Inference::new(verdict, model.clone(), front, true)
     }
 }
 
@@ -75,24 +102,19 @@ fn verdict(rankings: &[Ranking]) -> Verdict {
     verdicts.fold(Verdict::Found, Verdict::max).min(Verdict::Approximate)
 }
 
-fn estimates<'a>(ranking: &Ranking, candidate: &'a Candidate) -> impl Iterator<Item = Estimate> + use<'a> {
-    let widening = ranking.widening(candidate);
-    candidate.estimates.iter().map(move |estimate| estimate.clone().widened(widening))
+fn shapes(model: &Finding) -> Vec<Vec<Term>> {
+    model.equations.iter().map(|estimate| estimate.equation.structure()).collect()
 }
 
-fn shapes(model: &Model) -> Vec<Vec<Term>> {
-    model.equations.iter().map(|estimate| structure(&estimate.equation)).collect()
-}
-
-fn complexity(model: &Model) -> f64 {
+fn complexity(model: &Finding) -> f64 {
     model.equations.iter().map(|estimate| estimate.equation.complexity()).sum()
 }
 
 /// Whether a model fits better than another, and is no more complex and no longer. Length counts apart,
 /// because a constant term has no complexity.
-fn dominates(a: &Model, b: &Model) -> bool {
+fn dominates(a: &Finding, b: &Finding) -> bool {
     let length =
-        |model: &Model| model.equations.iter().map(|estimate| estimate.equation.rhs.len()).sum::<usize>();
-    let misfit = |model: &Model| model.equations.iter().map(|estimate| estimate.misfit).sum::<f64>();
+        |model: &Finding| model.equations.iter().map(|estimate| estimate.equation.rhs.len()).sum::<usize>();
+    let misfit = |model: &Finding| model.equations.iter().map(|estimate| estimate.misfit).sum::<f64>();
     complexity(a) <= complexity(b) && length(a) <= length(b) && misfit(a) < misfit(b)
 }

@@ -1,42 +1,26 @@
-//! The default method: the weak form, whitened fits, model selection and the verdict.
+//! The engine: it lets a [`Proposer`] and a [`Scorer`](epde_core::Scorer) take turns, ranks what they find by one
+//! policy, and gives the verdict.
 //!
-//! [`discover`] searches for the equations of a dataset, and [`judge`] fits and ranks equations that
-//! the caller proposes. Neither draws a random number. `docs/method.md` explains the statistics.
+//! [`infer`] runs any [`Method`]. [`discover`] is the default one, [`judge`] ranks the caller's own models, and
+//! [`Regression`](proposers::Regression) runs SINDy. `docs/method.md` explains the statistics.
 
-mod beam;
 mod conclusion;
-mod constants;
-mod design;
-mod discover;
+pub mod conformance;
+mod engine;
 mod error;
-mod finalists;
-mod inference;
-mod judge;
-mod knowledge;
-mod library;
-mod noise_gram;
-mod options;
+mod method;
 mod outcome;
-mod pool;
-mod price;
-mod propose;
+mod policy;
+mod proposer;
+pub mod proposers;
 mod ranking;
-mod refine;
-mod regress;
-mod scale;
-mod search;
-mod shortlist;
-mod solving;
-mod structure;
-mod tracks;
-mod weak;
-mod whiten;
+mod solution;
 
-pub use discover::discover;
+pub use engine::infer;
 pub use epde_core::observations::NoiseReport;
+pub use epde_core::{Knowledge, Measured, Sign};
 pub use error::InferError;
-pub use inference::{judge, regress};
-pub use knowledge::{Knowledge, Measured, Sign};
-pub use options::{Monitor, Options};
-pub use outcome::{Estimate, Inference, Model, Verdict};
-pub use regress::{Optimizer, WeakRegression};
+pub use method::{Method, Options, Scoring};
+pub use outcome::{Estimate, Finding, Inference, Verdict};
+pub use proposer::{Monitor, Proposal, Proposer, Round, Task};
+pub use proposers::{discover, judge};

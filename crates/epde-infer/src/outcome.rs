@@ -1,7 +1,8 @@
 //! What inference returns.
 
-use epde_core::Equation;
+use epde_core::evolution::Solves;
 use epde_core::observations::NoiseReport;
+use epde_core::{Candidate, Equation};
 
 /// How far the data support the recommended model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,28 +31,31 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// From the variances of the coefficients, followed by those of the inner constants.
-    pub(crate) fn new(equation: Equation, variances: &[f64], misfit: f64) -> Self {
-        let mut deviations = variances.iter().map(|variance| variance.sqrt());
-        let mut take = |count: usize| deviations.by_ref().take(count).collect();
-        let errors = take(equation.rhs.len());
-        let constant_errors = equation.rhs.iter().map(|(_, term)| take(term.constants().len())).collect();
-        Self { equation, errors, constant_errors, misfit }
+    /// An equation with no standard errors.
+    pub(crate) fn bare(equation: Equation, misfit: f64) -> Self {
+        Self { equation, errors: Vec::new(), constant_errors: Vec::new(), misfit }
     }
 
-    /// The estimate with its variances multiplied by `factor`.
-    pub(crate) fn widened(mut self, factor: f64) -> Self {
-        self.errors
-            .iter_mut()
-            .chain(self.constant_errors.iter_mut().flatten())
-            .for_each(|e| *e *= factor.sqrt());
-        self
+    /// The equations of a candidate, with its variances multiplied by `widening`.
+    pub(crate) fn of(Candidate { model, covariance, misfits, .. }: &Candidate, widening: f64) -> Vec<Self> {
+        let estimate = |(index, equation): (usize, &Equation)| {
+            let Some(covariance) = covariance else { return Self::bare(equation.clone(), misfits[index]) };
+            let mut all = model
+                .errors(&model.numbers(index), covariance)
+                .into_iter()
+                .map(|error| error * widening.sqrt());
+            let mut take = |count: usize| all.by_ref().take(count).collect();
+            let errors = take(equation.rhs.len());
+            let constant_errors = equation.rhs.iter().map(|(_, term)| take(term.constants().len())).collect();
+            Self { equation: equation.clone(), errors, constant_errors, misfit: misfits[index] }
+        };
+        model.equations().iter().enumerate().map(estimate).collect()
     }
 }
 
 /// One equation for each field, in the order of the fields.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Model {
+pub struct Finding {
     /// The equations.
     pub equations: Vec<Estimate>,
 }
@@ -62,15 +66,40 @@ pub struct Inference {
     /// How far the data support `model`.
     pub verdict: Verdict,
     /// The recommendation; absent exactly when the verdict is [`Verdict::None`].
-    pub model: Option<Model>,
+    pub model: Option<Finding>,
     /// The best models by size, simplest first. It holds `model`.
-    pub front: Vec<Model>,
+    pub front: Vec<Finding>,
     /// Other models that the data cannot rule out, best first.
-    pub rivals: Vec<Model>,
+    pub rivals: Vec<Finding>,
     /// The noise of each variable.
     pub noise: Vec<NoiseReport>,
     /// How many candidate equations were scored.
     pub candidates: u64,
+    /// The grid points that had weight, if the scorer was pointwise.
+    pub points: Option<usize>,
+    /// The solves, if the scorer has a budget.
+    pub solves: Option<Solves>,
+    /// Whether the scorer had a model of the noise.
+    pub models_noise: bool,
     /// Whether the monitor stopped the search before its end.
     pub interrupted: bool,
+}
+
+impl Inference {
+    /// An answer with no rivals, before the work and the noise are filled in.
+    pub(crate) fn new(verdict: Verdict, model: Finding, front: Vec<Finding>, models_noise: bool) -> Self {
+        let (rivals, noise, model) = (Vec::new(), Vec::new(), (verdict != Verdict::None).then_some(model));
+        Self {
+            verdict,
+            model,
+            front,
+            rivals,
+            noise,
+            candidates: 0,
+            points: None,
+            solves: None,
+            models_noise,
+            interrupted: false,
+        }
+    }
 }

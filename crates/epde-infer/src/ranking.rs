@@ -1,16 +1,14 @@
 //! Scoring fitted candidates against each other, and the verdict on the best.
 
-use epde_core::{Equation, Term};
+use epde_core::{Baseline, Candidate, Equation, Symbols, Term};
 
-use crate::price::Price;
-use crate::scale::{Baseline, SYSTEMATIC_DOF, Scale};
-use crate::structure::{follows_by_differentiation, is_expansion, structure};
-use crate::{Estimate, Verdict};
+use crate::outcome::Verdict;
+use crate::policy::{HINT, Price, Scale, follows_by_differentiation, is_expansion};
 
+/// How far behind the best an equation's score may be, or be predicted to be, and still get a fit.
+pub const MARGIN: f64 = 20.0;
 /// An equation whose χ² is within this factor of the least holds nearly as well as any.
 const NEARLY: f64 = 10.0;
-/// A longer equation that holds the best one is a rival only if it gains this much χ²: two deviations.
-pub const HINT: f64 = 4.0;
 /// A rival's score is within this of the best: odds of about fifty to one.
 const RIVAL: f64 = 8.0;
 /// Within this of the best score, the simplest candidate is recommended.
@@ -21,131 +19,128 @@ const RUNNERS_UP: usize = 3;
 /// leaves no more than this share of the amplitude of its left-hand side.
 const MOST_LEFT: f64 = 0.2;
 
-/// The fitted equations of one field, or of all fields where they are fitted together.
 #[derive(Clone, Debug)]
-pub struct Candidate {
-    /// The equations, with the standard errors that the estimated noise alone would give.
-    pub estimates: Vec<Estimate>,
-    pub chi2: f64,
-    /// The χ² that the left-hand sides would leave on their own, in this candidate's metric.
-    pub signal: f64,
-    /// The expectation of χ² if the equations hold.
-    pub dof: f64,
-    /// The size of each term of the right-hand sides, as a share of its left-hand side.
-    pub shares: Vec<f64>,
-    /// The share of the energy of the left-hand sides that is left, with no regard to noise.
-    pub left: f64,
-}
-
-impl Candidate {
-    pub fn price(&self) -> Price {
-        self.estimates.iter().map(|estimate| Price::of_equation(&estimate.equation)).sum()
-    }
-
-    pub fn equations(&self) -> Vec<Equation> {
-        self.estimates.iter().map(|estimate| estimate.equation.clone()).collect()
-    }
-
-    pub fn complexity(&self) -> f64 {
-        self.estimates.iter().map(|estimate| estimate.equation.complexity()).sum()
-    }
-
-    pub fn structure(&self) -> Vec<Vec<Term>> {
-        self.estimates.iter().map(|estimate| structure(&estimate.equation)).collect()
-    }
-
-    /// Whether every term of `other` is in this candidate too.
-    pub fn holds(&self, other: &Self) -> bool {
-        self.structure()
-            .iter()
-            .zip(other.structure())
-            .all(|(own, other)| other.iter().all(|term| own.contains(term)))
-    }
-
-    fn is_derivative_of(&self, law: &Self) -> bool {
-        matches!((&self.estimates[..], &law.estimates[..]), ([own], [law]) if follows_by_differentiation(&own.equation, &law.equation))
-    }
-
-    fn order(&self) -> f64 {
-        self.estimates.iter().map(|estimate| Price::of_lead(&estimate.equation.lhs).parameters).sum()
-    }
+struct Entry {
+    candidate: Candidate,
+    structure: Vec<Vec<Term>>,
+    score: f64,
 }
 
 /// Candidates of distinct structure, best first.
 #[derive(Clone, Debug)]
 pub struct Ranking {
     pub scale: Scale,
-    candidates: Vec<Candidate>,
+    entries: Vec<Entry>,
+}
+
+fn order(candidate: &Candidate) -> f64 {
+    candidate.equations().iter().map(|equation| Price::of_lead(&equation.lhs).parameters).sum()
 }
 
 impl Ranking {
-    pub fn new(baseline: Baseline, first: Candidate) -> Self {
-        Self { scale: baseline.scale(first.chi2), candidates: vec![first] }
+    pub fn new(baseline: Option<Baseline>) -> Self {
+        Self { scale: Scale::new(baseline, false), entries: Vec::new() }
+    }
+
+    pub fn of_solutions(baseline: Option<Baseline>) -> Self {
+        Self { scale: Scale::new(baseline, true), entries: Vec::new() }
     }
 
     pub fn extend(&mut self, candidates: impl IntoIterator<Item = Candidate>) {
-        let mut all: Vec<_> =
-            self.candidates.drain(..).chain(candidates).map(|c| (c.structure(), c)).collect();
-        all.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.chi2.total_cmp(&b.1.chi2)));
-        all.dedup_by(|next, kept| next.0 == kept.0);
-        let least = all.iter().map(|(_, candidate)| candidate.chi2).fold(f64::INFINITY, f64::min);
-        self.scale = self.scale.baseline.scale(least);
-        let mut scored: Vec<_> = all.into_iter().map(|(_, c)| (self.scale.score(&c), c)).collect();
-        scored.sort_by(|a, b| a.0.total_cmp(&b.0));
-        self.candidates = scored.into_iter().map(|(_, candidate)| candidate).collect();
-        self.prefer_first_order(least);
-        self.prefer_simplest();
+        let entry = |candidate: Candidate| Entry {
+            structure: candidate.equations().iter().map(Equation::structure).collect(),
+            candidate,
+            score: 0.0,
+        };
+        let all = &mut self.entries;
+        all.extend(candidates.into_iter().map(entry));
+        if all.is_empty() {
+            return;
+        }
+        all.sort_by(|a, b| a.structure.cmp(&b.structure).then(a.candidate.chi2.total_cmp(&b.candidate.chi2)));
+        all.dedup_by(|next, kept| next.structure == kept.structure);
+        let least = all.iter().map(|entry| entry.candidate.chi2).fold(f64::INFINITY, f64::min);
+        self.scale = self.scale.for_least(least);
+        all.iter_mut().for_each(|entry| entry.score = self.scale.score(&entry.candidate));
+        all.sort_by(|a, b| a.score.total_cmp(&b.score));
+        if self.scale.models_noise() {
+            self.prefer_first_order(least);
+            self.prefer_simplest();
+        }
     }
 
     /// Of the candidates that score about as well as the best, the simplest goes first.
     fn prefer_simplest(&mut self) {
         let costs =
-            self.candidates[..=self.within(AS_WELL).count()].iter().map(|c| self.scale.cost(c.price()));
+            self.candidates().take(1 + self.within(AS_WELL).count()).map(|c| self.scale.cost(Price::of(c)));
         let simplest = costs.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(place, _)| place);
-        self.candidates[..=simplest].rotate_right(1);
+        self.entries[..=simplest].rotate_right(1);
     }
 
     /// Differentiating a law, and substituting others into it, gives equations that fit as well, or by
     /// chance a little better. Such an equation neither stands in for the law nor rivals it.
     fn prefer_first_order(&mut self, least: f64) {
-        let holds_nearly =
-            |c: &&Candidate| c.order() == 0.0 && c.chi2 < NEARLY * least.max(self.scale.baseline.rows);
-        let Some(law) = self.candidates.iter().find(holds_nearly).cloned() else { return };
-        let (scale, fits) = (self.scale, self.fits(&law, 1.0));
-        let costs_more = |c: &Candidate| c.order() > 0.0 && scale.cost(c.price()) > scale.cost(law.price());
-        self.candidates
-            .retain(|candidate| !(candidate.is_derivative_of(&law) || fits && costs_more(candidate)));
+        let holds_nearly = |c: &&Candidate| order(c) == 0.0 && c.chi2 < NEARLY * least.max(self.scale.rows());
+        let Some(law) = self.candidates().find(holds_nearly).cloned() else { return };
+        let (scale, fits) = (self.scale, self.scale.fits(&law));
+        let costs_more =
+            |c: &Candidate| order(c) > 0.0 && scale.cost(Price::of(c)) > scale.cost(Price::of(&law));
+        let follows = |c: &Candidate| matches!((c.equations(), law.equations()), ([own], [law]) if follows_by_differentiation(own, law));
+        self.entries.retain(|Entry { candidate, .. }| !(follows(candidate) || fits && costs_more(candidate)));
     }
 
-    pub fn best(&self) -> &Candidate {
-        &self.candidates[0]
+    pub fn best(&self) -> Option<&Candidate> {
+        self.candidates().next()
     }
 
-    pub fn best_score(&self) -> f64 {
-        self.scale.score(self.best())
+    /// Whether noise explains the best candidate's χ².
+    pub fn is_fitted(&self) -> bool {
+        self.best().is_some_and(|best| self.scale.fits(best))
+    }
+
+    /// How far a candidate's score is behind the best.
+    pub fn behind(&self, candidate: &Candidate) -> f64 {
+        self.scale.score(candidate) - self.entries[0].score
     }
 
     /// A χ² past which a candidate is no contender, and needs no precise fit.
     pub fn hopeless(&self) -> f64 {
-        2.0 * self.best().chi2.abs() + 10.0 * RIVAL
+        self.best()
+            .filter(|_| self.scale.models_noise())
+            .map_or(f64::INFINITY, |best| 2.0 * best.chi2.abs() + 10.0 * RIVAL)
     }
 
-    /// A field's best equation with this left-hand side, or `lhs = 0` if there is none yet.
-    pub fn leader(&self, field: usize, lhs: &Term) -> Equation {
-        let mut equations =
-            self.candidates.iter().flat_map(|c| &c.estimates).map(|estimate| &estimate.equation);
-        let found = equations.find(|equation| equation.lhs == *lhs && !equation.rhs.is_empty());
-        found.cloned().unwrap_or(Equation { field, lhs: lhs.clone(), rhs: Vec::new() })
+    /// The best equation with this left-hand side and any term opposite.
+    pub fn leader(&self, lhs: &Term) -> Option<&Equation> {
+        self.candidates()
+            .flat_map(Candidate::equations)
+            .find(|equation| equation.lhs == *lhs && !equation.rhs.is_empty())
     }
 
-    pub fn candidates(&self) -> &[Candidate] {
-        &self.candidates
+    pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        self.entries.iter().map(|entry| &entry.candidate)
     }
 
     /// The other candidates whose score is within `margin` of the best.
-    pub fn within(&self, margin: f64) -> impl Iterator<Item = &Candidate> {
-        let bar = self.best_score() + margin;
-        self.candidates[1..].iter().take_while(move |candidate| self.scale.score(candidate) < bar)
+    fn within(&self, margin: f64) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().skip(1).take_while(move |entry| entry.score < self.entries[0].score + margin)
+    }
+
+    /// The few candidates that a sharper scorer should try besides the best, with its longer versions or without.
+    pub fn runners_up(&self, longer_too: bool) -> impl Iterator<Item = &Candidate> {
+        self.within(MARGIN)
+            .filter(move |entry| longer_too || !self.extends_best(entry))
+            .take(5)
+            .map(|entry| &entry.candidate)
+    }
+
+    /// Whether an entry holds every term of the best.
+    fn extends_best(&self, entry: &Entry) -> bool {
+        entry
+            .structure
+            .iter()
+            .zip(&self.entries[0].structure)
+            .all(|(own, best)| best.iter().all(|term| own.contains(term)))
     }
 
     /// The candidates that the data cannot rule out. A simpler one would have been recommended, and
@@ -153,57 +148,64 @@ impl Ranking {
     ///
     /// Where the noise could hide a sizeable term, nothing rules out the runners-up that fit.
     pub fn rivals(&self) -> impl Iterator<Item = &Candidate> {
-        let (best, bar, resolved) = (self.best(), self.best_score() + RIVAL, self.is_resolved());
-        let is_rival = move |&(place, rival): &(usize, &Candidate)| {
-            let gain = self.scale.lack_of_fit(best.chi2) - self.scale.lack_of_fit(rival.chi2);
-            let close = self.scale.score(rival) < bar && (gain > HINT || !rival.holds(best));
-            close || (!resolved && place < RUNNERS_UP && self.fits(rival, 1.0))
+        let (scale, resolved) = (self.scale, self.is_resolved());
+        let is_rival = move |&(place, rival): &(usize, &Entry)| {
+            let gain =
+                scale.lack_of_fit(self.entries[0].candidate.chi2) - scale.lack_of_fit(rival.candidate.chi2);
+            let close =
+                rival.score < self.entries[0].score + RIVAL && (gain > HINT || !self.extends_best(rival));
+            close || (!resolved && place < RUNNERS_UP && scale.fits(&rival.candidate))
         };
-        let others = self.candidates[1..].iter().filter(move |rival| {
-            rival.order() <= best.order() && self.scale.cost(rival.price()) >= self.scale.cost(best.price())
+        let others = self.entries.iter().skip(1).filter(move |Entry { candidate: rival, .. }| {
+            let best = &self.entries[0].candidate;
+            order(rival) <= order(best) && scale.cost(Price::of(rival)) >= scale.cost(Price::of(best))
         });
-        others.enumerate().filter(is_rival).map(|(_, rival)| rival)
+        others.enumerate().filter(is_rival).map(|(_, rival)| &rival.candidate)
     }
 
     /// Whether any missing term that matters would have shown above the noise, and the best equations
     /// are more than a flexible fit.
     pub fn is_resolved(&self) -> bool {
-        self.scale.baseline.resolution * self.best().signal >= self.scale.parameter
-            && !self.best().estimates.iter().any(|estimate| is_expansion(&estimate.equation))
+        self.best()
+            .is_some_and(|best| self.scale.resolves(best) && !best.equations().iter().any(is_expansion))
     }
 
     /// The best candidate, and those that no other beats in both complexity and χ².
     pub fn front(&self) -> impl Iterator<Item = &Candidate> {
-        let beaten = |c: &Candidate| {
-            self.candidates.iter().any(|o| o.complexity() <= c.complexity() && o.chi2 < c.chi2)
+        let points: Vec<(f64, f64)> = self.candidates().map(|c| (c.complexity(), c.chi2)).collect();
+        let beaten = move |place: usize| {
+            points.iter().any(|other| other.0 <= points[place].0 && other.1 < points[place].1)
         };
-        self.candidates[..1].iter().chain(self.candidates[1..].iter().filter(move |c| !beaten(c)))
-    }
-
-    /// Whether a candidate's χ² is at most `factor` times what noise explains.
-    pub fn fits(&self, candidate: &Candidate, factor: f64) -> bool {
-        candidate.chi2 <= factor * self.scale.baseline.plausible(candidate.dof)
-    }
-
-    /// What a candidate's variances must be multiplied by to cover its misfit.
-    pub fn widening(&self, candidate: &Candidate) -> f64 {
-        let excess = (candidate.chi2 - self.scale.baseline.plausible(candidate.dof)).max(0.0);
-        (candidate.chi2 / candidate.dof.max(1.0)).max(1.0) + excess / SYSTEMATIC_DOF
+        self.candidates().enumerate().filter(move |&(place, _)| place == 0 || !beaten(place)).map(|(_, c)| c)
     }
 
     pub fn verdict(&self) -> Verdict {
-        let (best, baseline) = (self.best(), self.scale.baseline);
-        let is_null =
-            |Estimate { equation, .. }: &Estimate| equation.rhs.is_empty() && equation.lhs.as_jet().is_some();
+        let (Some(best), baseline) = (self.best(), self.scale.baseline) else { return Verdict::None };
+        let is_null = |equation: &Equation| equation.rhs.is_empty() && equation.lhs.as_jet().is_some();
         let no_signal =
-            best.estimates.iter().all(is_null) || baseline.null < 2.0 * baseline.plausible(baseline.rows);
+            best.equations().iter().all(is_null) || baseline.null < 2.0 * self.scale.plausible(baseline.rows);
         let leaves_most = best.chi2 - best.dof > MOST_LEFT * best.signal.min(baseline.null)
-            && best.left > MOST_LEFT.powi(2);
-        match self.fits(best, 1.0) {
+            && best.unexplained.iter().all(|&left| left > MOST_LEFT.powi(2));
+        match self.scale.fits(best) {
             fits if no_signal || (!fits && leaves_most) => Verdict::None,
             false => Verdict::Approximate,
             true if self.is_resolved() && self.rivals().next().is_none() => Verdict::Found,
             true => Verdict::Ambiguous,
+        }
+    }
+
+    pub fn log(&self, symbols: &Symbols, candidates: &[Candidate]) {
+        for candidate in candidates.iter().filter(|_| tracing::enabled!(tracing::Level::TRACE)) {
+            let texts = candidate
+                .equations()
+                .iter()
+                .map(|e| symbols.equation_text_with(e, |_, x| format!("{x:.3e}")));
+            let (chi2, signal, price) =
+                (candidate.chi2, candidate.signal, self.scale.cost(Price::of(candidate)));
+            tracing::trace!(
+                "chi2 {chi2:.1} of {signal:.2e}, price {price:.1}: {}",
+                texts.collect::<Vec<_>>().join("; ")
+            );
         }
     }
 }

@@ -88,6 +88,15 @@ impl Normal {
     }
 }
 
+/// The normal equations of two residuals together.
+impl std::ops::Add for Normal {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { curvature: self.curvature + other.curvature, descent: self.descent + other.descent }
+    }
+}
+
 /// A sum of squares to minimise.
 pub trait LeastSquares {
     /// What is known at some parameters, such as the residual and the work that led to it.

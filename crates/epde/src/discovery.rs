@@ -2,15 +2,22 @@
 
 use std::time::Duration;
 
-use epde_core::{Fitness, TokenFamily};
+use epde_core::{Fitness, Scorer, TokenFamily};
 use epde_data::{Axis, Dataset};
 use epde_diff::Differentiator;
+use epde_infer::Proposer;
 use epde_io::Loaded;
 use sindy_lite::Optimizer;
 
 use crate::config::{Evolution, Known, Preprocessor, Preset, Sindy};
-use crate::pipeline::{self, Observer, Outside};
+use crate::pipeline::{self, Observer};
 use crate::{Error, Experiment, Outcome};
+
+/// An optimizer that the caller supplied in code.
+pub(crate) struct Outside<'a> {
+    pub name: String,
+    pub optimizer: Box<dyn Optimizer + Sync + 'a>,
+}
 
 /// A search for the equations behind a dataset. The defaults need no tuning; every setting is checked
 /// by [`run`](Self::run).
@@ -22,6 +29,8 @@ pub struct Discovery<'a> {
     pub(crate) differentiator: Option<Box<dyn Differentiator + 'a>>,
     pub(crate) families: Vec<Box<dyn TokenFamily + 'a>>,
     pub(crate) fitness: Option<Box<dyn Fitness + 'a>>,
+    pub(crate) scorer: Option<Box<dyn Scorer + 'a>>,
+    pub(crate) proposer: Option<Box<dyn Proposer + 'a>>,
     /// Whether the method is sparse regression.
     pub(crate) regress: bool,
     pub(crate) optimizer: Option<Outside<'a>>,
@@ -38,6 +47,8 @@ impl<'a> Discovery<'a> {
             differentiator: None,
             families: Vec::new(),
             fitness: None,
+            scorer: None,
+            proposer: None,
             regress: false,
             optimizer: None,
             observer: &(),
@@ -120,6 +131,18 @@ impl<'a> Discovery<'a> {
     /// Runs the evolutionary search, with this measure of quality.
     pub fn fitness(mut self, fitness: impl Fitness + 'a) -> Self {
         self.fitness = Some(Box::new(fitness));
+        self
+    }
+
+    /// Fits and scores models with a scorer of your own, under any proposer.
+    pub fn scorer(mut self, scorer: impl Scorer + 'a) -> Self {
+        self.scorer = Some(Box::new(scorer));
+        self
+    }
+
+    /// Lets a proposer of your own choose the structures, under any scorer.
+    pub fn proposer(mut self, proposer: impl Proposer + 'a) -> Self {
+        self.proposer = Some(Box::new(proposer));
         self
     }
 

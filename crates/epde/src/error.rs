@@ -40,19 +40,6 @@ pub enum Error {
          name the variables that get none with --inputs"
     )]
     IncompleteModel { text: String, fields: String },
-    #[error("the library would have over {0} terms; lower --degree, --fourier or --max-order")]
-    LibraryTooLarge(usize),
-    #[error(
-        "bagging would hold over {0} entries; leave out --bags or --preprocessor, or set a `data.window`"
-    )]
-    PointwiseTooLarge(usize),
-    #[error("no row of the regression is complete; `--preprocessor spline` bridges missing samples")]
-    NoRows,
-    #[error(
-        "the optimizer kept {kept} terms for {lhs}, and at most {most} can be judged; \
-         make it sparser, or pass --sweep true"
-    )]
-    NotSparse { lhs: String, kept: usize, most: usize },
     #[error("there is no model to solve, since the verdict is `none`; type one of the front's instead")]
     NoModel,
     #[error("{0}")]

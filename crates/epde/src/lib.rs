@@ -18,8 +18,8 @@
 //! ```
 //!
 //! An [`Experiment`] describes the same run in TOML, files included. The examples show how to plug in
-//! a [`Differentiator`], a [`TokenFamily`], a [`Fitness`] or an [`Optimizer`] of your own. [`simulate`]
-//! solves a model.
+//! a [`Differentiator`], a [`TokenFamily`], a [`Scorer`], a [`Proposer`], a [`Fitness`] or an [`Optimizer`] of your
+//! own. [`simulate`] solves a model.
 
 pub mod config;
 mod differentiate;
@@ -42,9 +42,12 @@ pub mod data {
 pub use config::{Experiment, Preset};
 pub use differentiate::differentiate;
 pub use discovery::Discovery;
-pub use epde_core::{self as core, Fitness, TokenFamily};
+
+pub use epde_core::{self as core, Fitness, Scorer, TokenFamily};
 pub use epde_data::{Axis, Dataset};
+
 pub use epde_diff::{self as diff, Differentiator};
+pub use epde_infer::{self as engine, Proposer};
 pub use error::Error;
 pub use forecast::simulate;
 pub use inspect::inspect;

@@ -65,6 +65,9 @@ pub enum Verdict {
 pub struct SearchSummary {
     /// The name of the fitness, which says what each `misfit` measures.
     pub fitness: String,
+    /// The names of the proposers that ran. Older results list none.
+    #[serde(default)]
+    pub proposers: Vec<String>,
     /// The name of the preprocessor, unless derivatives were moved to test functions.
     pub preprocessor: Option<String>,
     /// The names of the token families that the caller supplied in code.

@@ -1,29 +1,32 @@
 //! From a dataset and settings to a result.
 
 mod control;
-mod evolve;
+
 mod integrator;
 mod known;
+mod limits;
+mod optimizer;
+mod presets;
 mod proposal;
-mod settings;
 mod sindy;
 mod tokens;
 
 use std::borrow::Cow;
 
-use epde_core::{Equation, Jet, Symbols, TokenFamily};
+use epde_core::Symbols;
 use epde_data::{Dataset, GridRun, Run};
 use epde_diff::{Differentiator, Spline};
-use epde_infer::Options;
+use epde_infer::proposers::judge;
+use epde_infer::{Finding, Method, Monitor, Options, Proposer, Scoring, infer};
 
 use self::control::Control;
 pub use self::control::Observer;
+use self::limits::Limits;
+pub(crate) use self::limits::within;
+use self::presets::{Parts, Search};
 pub(crate) use self::proposal::{equation_texts, one_for_each_field};
-pub(crate) use self::settings::within;
-use self::settings::{Method, Settings};
-pub(crate) use self::sindy::Outside;
 use crate::config::{FitnessName, Output, Preprocessor};
-use crate::outcome::{DataSummary, FORMAT_VERSION, Model, SearchSummary};
+use crate::outcome::{DataSummary, FORMAT_VERSION, Model, Points, SearchSummary, Solves};
 use crate::{Discovery, Error, Experiment, Outcome};
 
 const MOST_THREADS: usize = 256;
@@ -50,50 +53,51 @@ impl Experiment {
 
 pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
     let symbols = Symbols::of(discovery.dataset);
-    let settings = Settings::resolve(discovery, &symbols)?;
-    let control = Control::start(discovery.observer, settings.time_limit);
-    let built_in = settings.preprocessor.as_ref().map(Preprocessor::differentiator);
-    let differentiator = discovery.differentiator.as_deref().or(built_in);
-
-    let search = || -> Result<_, Error> {
-        let runs = on_grids(discovery.dataset, differentiator.unwrap_or(&Spline))?;
-        let families: Vec<&dyn TokenFamily> =
-            settings.families.iter().chain(&discovery.families).map(Box::as_ref).collect();
-        let options = || Options {
-            max_order: settings.max_order,
-            max_terms: settings.max_terms,
-            tokens: families.iter().flat_map(|family| family.members(&symbols)).collect(),
-            differentiator,
-            knowledge: settings.knowledge.clone(),
-            measured: settings.measured.clone(),
+    let limits = Limits::new(&discovery.experiment, discovery.dataset)?;
+    let parts = Parts::new(discovery, &symbols, limits.max_order)?;
+    let differentiator =
+        discovery.differentiator.as_deref().or(parts.preprocessor.as_ref().map(Preprocessor::differentiator));
+    let options = Options {
+        max_order: limits.max_order,
+        max_terms: limits.max_terms,
+        families: parts.families.iter().chain(&discovery.families).map(Box::as_ref).collect(),
+        differentiator,
+        knowledge: known::knowledge(&symbols, &discovery.experiment.known)?,
+        measured: known::measured(&symbols, &discovery.experiment.known)?,
+    };
+    let control = Control::start(discovery.observer, limits.time);
+    let runs = on_grids(discovery.dataset, differentiator.unwrap_or(&Spline))?;
+    if parts.fitness == Some(FitnessName::Pinn) {
+        control.stage("fitting networks");
+    }
+    let built_in = parts.built_in(&symbols, &runs)?;
+    let (scoring, fitness) =
+        match (discovery.scorer.as_deref(), discovery.fitness.as_deref().or(built_in.as_deref())) {
+            (Some(scorer), _) => (Scoring::Own(scorer), scorer.name()),
+            (None, Some(fitness)) => (Scoring::Pointwise(fitness, &parts.evolution), fitness.name()),
+            (None, None) => (Scoring::Whitened, FitnessName::Whitened.name()),
         };
-        Ok(match &settings.method {
-            Method::Infer => (epde_infer::discover(&symbols, &runs, &options(), &control)?, None, None),
-            Method::Judge(models) => {
-                (epde_infer::judge(&symbols, &runs, models, &options(), &control)?, None, None)
-            }
-            Method::Evolve(evolver) => {
-                let differentiator = differentiator.unwrap_or(&Spline);
-                let (inference, counts) =
-                    evolver.run(&symbols, &runs, differentiator, &families, &control)?;
-                (inference, Some(counts), None)
-            }
-            Method::Regress(regressor) => {
-                let context =
-                    sindy::Context { symbols: &symbols, runs: &runs, options: &options(), monitor: &control };
-                let (inference, summary) = regressor.run(&context)?;
-                (inference, None, Some(summary))
-            }
-        })
+    let search = |proposer: &dyn Proposer| {
+        let method = Method { proposer, scoring, listed: parts.listed, order: None, revises: true };
+        infer(&symbols, &runs, method, &options, &control)
+            .map(|inference| (inference, proposer.name().to_owned(), None))
     };
-    let (inference, counts, sindy) = search()?;
-
-    let fitness = match &settings.method {
-        Method::Evolve(evolver) => evolver.fitness_name(),
-        Method::Regress(regressor) if !regressor.refits() => FitnessName::Discrepancy.name(),
-        Method::Infer | Method::Judge(_) | Method::Regress(_) => FitnessName::Whitened.name(),
+    let (inference, proposer, sindy) = match &parts.search {
+        Search::By(proposer) => search(*proposer)?,
+        Search::Evolution(evolution) => search(evolution)?,
+        Search::Given(models) => {
+            (judge(&symbols, &runs, models, scoring, &options, &control)?, "given".into(), None)
+        }
+        Search::Regression(regression) => {
+            let found = regression.run(&symbols, &runs, scoring, &options, &control)?;
+            let summary = sindy::summary(discovery, &symbols, &found, differentiator.is_some());
+            (found.inference, summary.optimizer.clone(), Some(summary))
+        }
     };
-    let model = |model: &epde_infer::Model| Model::new(&symbols, &model.equations);
+    let unrefitted = matches!(scoring, Scoring::Whitened) && !inference.models_noise;
+    let fitness = if unrefitted { FitnessName::Discrepancy.name() } else { fitness };
+    let all: usize = runs.iter().map(|run| run.grid.len()).sum();
+    let model = |model: &Finding| Model::new(&symbols, &model.equations);
     Ok(Outcome {
         format_version: FORMAT_VERSION,
         epde_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -104,11 +108,12 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
         data: DataSummary::new(discovery.dataset, discovery.notes, &inference.noise),
         search: SearchSummary {
             fitness: fitness.to_owned(),
+            proposers: vec![proposer],
             preprocessor: differentiator.map(|method| method.name().to_owned()),
             outside_families: discovery.families.iter().map(|family| family.name().to_owned()).collect(),
             candidates: inference.candidates,
-            points: counts.map(|(points, _)| points),
-            solves: counts.and_then(|(_, solves)| solves),
+            points: inference.points.map(|used| Points { used, dropped: all - used }),
+            solves: inference.solves.map(|solves| Solves { tried: solves.tried, failed: solves.failed }),
             stop: control.stop(inference.interrupted),
         },
         sindy,
@@ -129,11 +134,6 @@ pub(crate) fn on_grids<'a>(
         Run::Scattered(run) => Ok(method.resample(run)?),
     };
     dataset.runs().iter().map(on_grid).collect()
-}
-
-/// The variables and derivatives that equations read, in order.
-pub(crate) fn jets_of(equations: &[Equation]) -> Vec<Jet> {
-    epde_core::Expr::Sum(equations.iter().flat_map(Equation::terms).map(|term| term.expr()).collect()).jets()
 }
 
 /// The experiment without what cannot change its result, and with paths that hold in any folder.

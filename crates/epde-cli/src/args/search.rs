@@ -23,7 +23,7 @@ pub struct SearchArgs {
     /// Take every derivative by this method
     #[arg(long, value_name = "NAME", value_parser = named(Preprocessor::all(), Preprocessor::name))]
     pub preprocessor: Option<Preprocessor>,
-    /// How candidates are scored; all but `whitened` select the evolutionary search
+    /// How candidates are scored; in `discover`, all but `whitened` select the evolutionary search
     #[arg(long, value_name = "NAME", value_parser = named(FitnessName::ALL, |fitness| fitness.name()))]
     pub fitness: Option<FitnessName>,
     /// Seeds the evolutionary search, bagging and any added noise [default: 0]

@@ -47,7 +47,9 @@ impl Scored {
 
 /// Whether one equation has all the terms of another, so that it says the same thing again.
 pub(super) fn repeats_itself(fits: &[Rc<Fit>]) -> bool {
-    let holds = |a: &Fit, b: &Fit| b.ids.iter().all(|id| a.ids.contains(id));
+    let holds = |a: &Fit, b: &Fit| {
+        b.fitted.equation.terms().all(|term| a.fitted.equation.terms().any(|own| own == term))
+    };
     fits.iter().enumerate().any(|(i, a)| fits[..i].iter().any(|b| holds(a, b) || holds(b, a)))
 }
 
@@ -61,6 +63,12 @@ pub(super) fn total_log_error(objectives: &[f64]) -> f64 {
 pub(super) struct Archive(Vec<Scored>);
 
 impl Archive {
+    /// All of them, or the most accurate alone.
+    pub fn members(&self, best_only: bool) -> &[Scored] {
+        let best = self.0.iter().min_by(|a, b| a.log_error().total_cmp(&b.log_error()));
+        best.filter(|_| best_only).map_or(&self.0, std::slice::from_ref)
+    }
+
     pub fn offer(&mut self, new: &Scored) {
         let beaten =
             |old: &Scored| old.objectives == new.objectives || dominates(&old.objectives, &new.objectives);

@@ -4,6 +4,8 @@ use epde_diff::DiffError;
 use epde_linalg::LinalgError;
 use epde_moea::SettingsError;
 
+use crate::{BadFitness, PoolError};
+
 /// Why a search cannot run, or has no result.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -17,8 +19,8 @@ pub enum SearchError {
     Regression(#[from] LinalgError),
     #[error("the search needs at least one run and one field, and each run needs every axis and variable")]
     MismatchedRuns,
-    #[error("the family `{family}` has a token that {problem}")]
-    BadToken { family: String, problem: &'static str },
+    #[error(transparent)]
+    Pool(#[from] PoolError),
     #[error("no token is a derivative of `{0}`, and its equation needs one; raise the highest order")]
     NoDerivative(String),
     #[error(
@@ -33,8 +35,8 @@ pub enum SearchError {
          need more; give more data, or allow fewer terms"
     )]
     TooFewRows { rows: usize, terms: usize },
-    #[error("the fitness `{name}` gave {found} errors for {expected} equations")]
-    BadFitness { name: String, found: usize, expected: usize },
+    #[error(transparent)]
+    Fitness(#[from] BadFitness),
     #[error(
         "no candidate could be scored: the derivatives are zero or out of range, the fitness rejected \
          every system, or the search was stopped too soon"

@@ -5,7 +5,7 @@ use std::{
     rc::Rc,
 };
 
-use super::pool::{Pick, Pool, leading_derivative};
+use super::tokens::{Pick, Tokens};
 use crate::Term;
 
 /// A term, with the picks that form it.
@@ -58,21 +58,21 @@ impl Gene {
     ///
     /// A pick that is nearly a token already in the equation becomes that token. Otherwise
     /// `u_t*sin(2*t) = u_t*sin(2.001*t)` would be an excellent law.
-    pub fn put(&mut self, position: usize, mut picks: Vec<Pick>, pool: &Pool) -> bool {
+    pub fn put(&mut self, position: usize, mut picks: Vec<Pick>, tokens: &Tokens) -> bool {
         for i in 0..picks.len() {
             let twin = (self.others(position).flat_map(|product| product.picks.iter()).chain(&picks[..i]))
-                .find(|other| pool.alike(other, &picks[i]))
+                .find(|other| tokens.alike(other, &picks[i]))
                 .cloned();
             if let Some(twin) = twin {
                 picks[i] = twin;
             }
         }
-        let Some(term) = pool.term(&picks) else { return false };
+        let Some(term) = tokens.term(&picks) else { return false };
         let mut hasher = DefaultHasher::new();
         term.hash(&mut hasher);
         let fingerprint = hasher.finish();
         let repeats = self.products.iter().any(|product| product.fingerprint == fingerprint);
-        if repeats || !(self.describes(&term) || self.can_spare(position)) {
+        if repeats || !(self.products.is_empty() || self.describes(&term) || self.can_spare(position)) {
             return false;
         }
         let product =
@@ -92,11 +92,13 @@ impl Gene {
     }
 
     fn can_spare(&self, position: usize) -> bool {
-        self.others(position).any(|product| self.describes(&product.term))
+        let describes = |product: &Product| self.describes(&product.term);
+        self.others(position).any(describes)
+            || (self.others(position).next().is_some() && !self.products.iter().any(describes))
     }
 
     fn describes(&self, term: &Term) -> bool {
-        leading_derivative(term, self.field, None).is_some()
+        term.leading_derivative(self.field, None).is_some()
     }
 
     fn others(&self, position: usize) -> impl Iterator<Item = &Product> {

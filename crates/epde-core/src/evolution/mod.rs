@@ -3,21 +3,26 @@
 
 mod archive;
 mod error;
+mod evolve;
 mod fitter;
 mod gene;
+mod judge;
 mod knee;
 mod operators;
 mod outcome;
-mod pool;
+
 mod problem;
 mod regression;
-mod scorer;
+
 mod screen;
 mod search;
 mod settings;
+mod tokens;
 
 pub use epde_moea::{Observer, Progress, SettingsError, StopReason};
 pub use error::SearchError;
-pub use outcome::{Outcome, RatedEquation, Solves, System};
-pub use search::search;
+pub use evolve::{Evolved, Solves, evolve};
+pub use fitter::Target;
+pub use outcome::{Outcome, RatedEquation, System, front};
+pub use search::{search, weighted};
 pub use settings::{Operators, Settings};

@@ -7,9 +7,9 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::{
-    Settings,
     gene::Gene,
-    pool::{Pick, Pool},
+    settings::Settings,
+    tokens::{Pick, Tokens},
 };
 
 /// How many terms are drawn in search of one that a gene accepts.
@@ -26,7 +26,7 @@ const NEEDED: f64 = 2.0;
 
 /// The operators on the genes of one pool.
 pub(super) struct Variation<'a> {
-    pub pool: &'a Pool,
+    pub tokens: &'a Tokens,
     pub settings: &'a Settings,
 }
 
@@ -92,7 +92,7 @@ impl Variation<'_> {
         for product in gene.products() {
             let size = renewed.products().len();
             if size + 1 < self.settings.max_terms && stream.random_ratio(1, 1 + product.picks.len() as u32) {
-                renewed.put(size, product.picks.to_vec(), self.pool);
+                renewed.put(size, product.picks.to_vec(), self.tokens);
             }
         }
         self.fill(&mut renewed, stream);
@@ -102,7 +102,7 @@ impl Variation<'_> {
     /// A gene of one derivative.
     fn start(&self, field: usize, stream: &mut Stream) -> Gene {
         let mut gene = Gene::new(field, stream.random_range(self.settings.log_sparsity()));
-        gene.put(0, vec![self.pool.derivative(field, stream)], self.pool);
+        gene.put(0, vec![self.tokens.derivative(field, stream)], self.tokens);
         gene
     }
 
@@ -121,15 +121,15 @@ impl Variation<'_> {
             for (own, other) in picks.iter_mut().zip(gift) {
                 own.constants.iter_mut().zip(&other.constants).for_each(|(a, &b)| *a = blend(*a, b, share));
             }
-            gene.put(position, picks, self.pool);
+            gene.put(position, picks, self.tokens);
         } else if gift.len() == 1 || stream.random_ratio(3, 4) {
-            gene.put(self.vacancy(gene), gift.to_vec(), self.pool);
+            gene.put(self.vacancy(gene), gift.to_vec(), self.tokens);
         } else {
             let position = stream.random_range(0..gene.products().len());
             let mut picks = gene.products()[position].picks.to_vec();
             let replaced = stream.random_range(0..picks.len());
             picks[replaced] = gift[stream.random_range(0..gift.len())].clone();
-            gene.put(position, picks, self.pool);
+            gene.put(position, picks, self.tokens);
         }
     }
 
@@ -140,26 +140,26 @@ impl Variation<'_> {
         match stream.random_range(0..4) {
             0 => return self.draw(position, gene, stream),
             1 if picks.len() > 1 => drop(picks.remove(factor)),
-            1 | 2 if picks.len() < self.settings.max_factors => picks.push(self.pool.pick(stream)),
-            _ => picks[factor] = self.pool.pick(stream),
+            1 | 2 if picks.len() < self.settings.max_factors => picks.push(self.tokens.pick(stream)),
+            _ => picks[factor] = self.tokens.pick(stream),
         }
-        gene.put(position, picks, self.pool);
+        gene.put(position, picks, self.tokens);
     }
 
     fn move_constants(&self, position: usize, gene: &mut Gene, stream: &mut Stream) {
         let mut picks = gene.products()[position].picks.to_vec();
         let width = STEP * 10f64.powf(-stream.random_range(0.0..STEP_DECADES));
         for pick in &mut picks {
-            let ranges = self.pool.ranges(pick);
+            let ranges = self.tokens.ranges(pick);
             pick.constants.iter_mut().zip(ranges).for_each(|(c, range)| *c = step(*c, range, width, stream));
         }
-        gene.put(position, picks, self.pool);
+        gene.put(position, picks, self.tokens);
     }
 
     /// Puts a random term at the position.
     fn draw(&self, position: usize, gene: &mut Gene, stream: &mut Stream) {
         for _ in 0..DRAWS {
-            if gene.put(position, self.pool.product(stream), self.pool) {
+            if gene.put(position, self.tokens.product(stream), self.tokens) {
                 break;
             }
         }

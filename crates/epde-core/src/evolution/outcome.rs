@@ -1,11 +1,13 @@
 //! What a search returns.
 
-use epde_linalg::{LinalgError, triangular_factor, triangular_inverse};
-use epde_moea::StopReason;
-use ndarray::Slice;
+use std::rc::Rc;
 
-use super::{archive::Scored, fitter::Fit};
-use crate::{CacheCounts, Columns, Equation, Weighted};
+use epde_moea::StopReason;
+
+use super::archive::{self, Archive, Scored};
+use super::evolve::Solves;
+use super::fitter::Fit;
+use crate::{CacheCounts, Candidate, Equation, Fitted};
 
 /// An equation of the front.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,46 +42,40 @@ impl System {
     pub fn explained(&self) -> f64 {
         self.equations.iter().map(|rated| rated.explained).fold(1.0, f64::min)
     }
-
-    /// Refits a finalist on its columns, `rows` of whose entries count.
-    pub(super) fn refit(
-        scored: &Scored,
-        columns: &mut Columns<Weighted>,
-        rows: usize,
-    ) -> Result<Self, LinalgError> {
-        let pairs = scored.fits.iter().zip(&scored.errors);
-        let equations = pairs.map(|(fit, &quality)| refit(fit, quality, columns, rows));
-        Ok(Self { equations: equations.collect::<Result<_, _>>()? })
-    }
 }
 
-fn refit(
-    fit: &Fit,
-    quality: f64,
-    columns: &mut Columns<Weighted>,
-    rows: usize,
-) -> Result<RatedEquation, LinalgError> {
-    let mut equation = fit.fitted.equation.clone();
-    let k = equation.rhs.len();
-    let triangle = triangular_factor(columns.matrix(&fit.ids).view())?;
-    let inverse = triangular_inverse(triangle.slice_each_axis(|_| Slice::from(..k)));
-    let deviation = triangle[[k, k]].abs() / ((rows - k) as f64).sqrt();
-    let mut standard_errors = Vec::new();
-    for ((coefficient, _), row) in equation.rhs.iter_mut().zip(inverse.rows()) {
-        *coefficient = row.iter().zip(triangle.column(k)).map(|(a, b)| a * b).sum();
-        standard_errors.push(deviation * epde_linalg::norm(row));
-    }
-    let explained = (1.0 - fit.fitted.discrepancy.powi(2)).max(0.0);
-    Ok(RatedEquation { complexity: equation.complexity(), equation, quality, explained, standard_errors })
-}
-
-/// The work of a fitness that has a budget.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Solves {
-    /// The systems that it scored, each with different terms.
-    pub tried: usize,
-    /// Those among them that it rejected.
-    pub failed: usize,
+/// The Pareto front of error against complexity, simplest first, and the position of its knee. The candidates
+/// come in one list for each field, or in one list of whole systems. The front is empty if a list is.
+pub fn front(groups: &[&[Candidate]]) -> (Vec<System>, usize) {
+    let archive = |candidates: &&[Candidate]| {
+        let mut archive = Archive::default();
+        for candidate in *candidates {
+            let fit = |(equation, left): (&Equation, &f64)| {
+                Rc::new(Fit {
+                    fitted: Fitted { equation: equation.clone(), discrepancy: left.sqrt() },
+                    ids: Vec::new(),
+                })
+            };
+            let fits = candidate.equations().iter().zip(&candidate.unexplained).map(fit);
+            archive.offer(&Scored::new(fits.collect(), candidate.misfits.clone()));
+        }
+        archive
+    };
+    let rated = |(fit, &quality): (&Rc<Fit>, &f64)| {
+        let Fitted { equation, discrepancy } = fit.fitted.clone();
+        let explained = (1.0 - discrepancy.powi(2)).max(0.0);
+        RatedEquation {
+            complexity: equation.complexity(),
+            equation,
+            quality,
+            explained,
+            standard_errors: Vec::new(),
+        }
+    };
+    let (front, knee) = archive::front(&groups.iter().map(archive).collect::<Vec<_>>());
+    let system =
+        |scored: &Scored| System { equations: scored.fits.iter().zip(&scored.errors).map(rated).collect() };
+    (front.iter().map(system).collect(), knee)
 }
 
 /// The result of a search.

@@ -6,13 +6,13 @@ use epde_moea::{Problem, Stream};
 
 use super::{
     archive::{Archive, total_log_error},
-    fitter::Fitter,
+    fitter::{Fit, Fitter},
     gene::Gene,
+    judge::Judge,
     operators::Variation,
-    scorer::Scorer,
     screen::Screen,
 };
-use crate::{Discrepancy, Fitness};
+use crate::{Discrepancy, Fitness, TermId};
 
 /// One gene for each field.
 type Chromosome = Vec<Gene>;
@@ -21,32 +21,36 @@ pub(super) struct Discovery<'a> {
     pub fitter: Fitter<'a>,
     /// One for each group of equations that is scored together: a field, or the whole system.
     pub archives: Vec<Archive>,
-    pub scorer: Scorer<'a>,
-    /// Holds the fitness if it has a budget. The scorer and the archives then go by the discrepancy.
+    pub judge: Judge<'a>,
+    /// Holds the fitness if it has a budget. The judge and the archives then go by the discrepancy.
     pub screen: Option<Screen<'a>>,
     variation: Variation<'a>,
-    fields: usize,
+    /// For each gene, every equation that was fitted, once, in order of arrival.
+    pub fitted: Vec<Vec<Rc<Fit>>>,
+    seen: HashSet<(usize, Vec<TermId>)>,
+    fields: Vec<usize>,
     tried: HashSet<u64>,
 }
 
 impl<'a> Discovery<'a> {
     pub fn new(
-        fields: usize,
+        fields: Vec<usize>,
         variation: Variation<'a>,
         fitter: Fitter<'a>,
         fitness: &'a dyn Fitness,
     ) -> Self {
         let candidates = variation.settings.population * (1 + 2 * variation.settings.epochs);
-        let screen =
-            fitness.budget().map(|budget| Screen::new(Scorer::new(fitness), budget, fields, candidates));
+        let screen = fitness.budget().map(|budget| Screen::new(Judge::new(fitness), budget, candidates));
         let fitness = if screen.is_some() { &Discrepancy } else { fitness };
-        let archives = vec![Archive::default(); if fitness.separable() { fields } else { 1 }];
+        let archives = vec![Archive::default(); if fitness.separable() { fields.len() } else { 1 }];
         Self {
             fitter,
             archives,
-            scorer: Scorer::new(fitness),
+            judge: Judge::new(fitness),
             screen,
             variation,
+            fitted: vec![Vec::new(); fields.len()],
+            seen: HashSet::new(),
             fields,
             tried: HashSet::new(),
         }
@@ -54,7 +58,7 @@ impl<'a> Discovery<'a> {
 
     /// How many equations are scored together.
     fn group_size(&self) -> usize {
-        self.fields / self.archives.len()
+        self.fields.len() / self.archives.len()
     }
 
     fn is_tried(&self, gene: &Gene) -> bool {
@@ -66,11 +70,11 @@ impl Problem for Discovery<'_> {
     type Genome = Chromosome;
 
     fn objectives(&self) -> usize {
-        2 * self.fields
+        2 * self.fields.len()
     }
 
     fn random(&self, stream: &mut Stream) -> Chromosome {
-        (0..self.fields).map(|field| self.variation.random(field, stream)).collect()
+        self.fields.iter().map(|&field| self.variation.random(field, stream)).collect()
     }
 
     fn crossover(&self, [first, second]: [&Chromosome; 2], stream: &mut Stream) -> [Chromosome; 2] {
@@ -94,7 +98,7 @@ impl Problem for Discovery<'_> {
         let groups: Vec<Option<Vec<_>>> = genes
             .map(|group| group.iter_mut().map(|gene| self.fitter.fit(gene).map(Rc::new)).collect())
             .collect();
-        let mut scored = self.scorer.score(&groups.iter().flatten().cloned().collect::<Vec<_>>()).into_iter();
+        let mut scored = self.judge.score(&groups.iter().flatten().cloned().collect::<Vec<_>>()).into_iter();
 
         let mut objectives = vec![Vec::<f64>::new(); chromosomes.len()];
         for (objectives, groups) in objectives.iter_mut().zip(groups.chunks(count)) {
@@ -104,8 +108,13 @@ impl Problem for Discovery<'_> {
                 objectives
                     .extend(scored.map_or_else(|| vec![f64::NAN; 2 * size], |scored| scored.objectives));
             }
+            let fits = || groups.iter().flatten().flatten().cloned();
+            for fit in fits().filter(|fit| self.seen.insert((fit.fitted.equation.field, fit.ids.clone()))) {
+                self.fitted[self.fields.partition_point(|&field| field < fit.fitted.equation.field)]
+                    .push(fit);
+            }
             if let Some(screen) = &mut self.screen
-                && let Some(solved) = screen.review(groups.iter().flatten().flatten().cloned().collect())
+                && let Some(solved) = screen.review(&self.fitted, fits().collect())
             {
                 *objectives = solved;
             }

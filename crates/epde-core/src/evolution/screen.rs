@@ -1,13 +1,12 @@
 //! Spends the budget of a costly fitness on the systems that the discrepancy finds promising.
 
-use std::{collections::HashSet, rc::Rc};
+use std::rc::Rc;
 
 use super::{
     archive::{self, Archive, Scored},
     fitter::Fit,
-    scorer::Scorer,
+    judge::Judge,
 };
-use crate::TermId;
 
 /// One part in this many of the budget is spread over the evolution, and the rest follows it.
 const EVOLVING_SHARE: usize = 4;
@@ -17,77 +16,56 @@ const GAIN: f64 = 0.9;
 const ROUNDS: usize = 2;
 
 pub(super) struct Screen<'a> {
-    pub scorer: Scorer<'a>,
+    pub judge: Judge<'a>,
     /// The best of the systems that the fitness has scored.
     pub archive: Archive,
     budget: usize,
     /// The candidates so far, and those that the evolution will make in all.
     candidates: (usize, usize),
-    /// For each field, every equation that was fitted, once, in order of arrival.
-    equations: Vec<Vec<Rc<Fit>>>,
-    seen: HashSet<(usize, Vec<TermId>)>,
 }
 
 impl<'a> Screen<'a> {
-    pub fn new(scorer: Scorer<'a>, budget: usize, fields: usize, candidates: usize) -> Self {
-        let (archive, seen) = Default::default();
-        Self {
-            scorer,
-            archive,
-            budget,
-            candidates: (0, candidates),
-            equations: vec![Vec::new(); fields],
-            seen,
-        }
+    pub fn new(judge: Judge<'a>, budget: usize, candidates: usize) -> Self {
+        Self { judge, archive: Archive::default(), budget, candidates: (0, candidates) }
     }
 
-    /// Notes the fitted equations of a candidate. It returns their objectives under the fitness if those are
-    /// known, or if the budget has room and no equation as simple has had a clearly lower discrepancy.
-    pub fn review(&mut self, fits: Vec<Rc<Fit>>) -> Option<Vec<f64>> {
-        for fit in &fits {
-            let field = fit.fitted.equation.field;
-            if self.seen.insert((field, fit.ids.clone())) {
-                self.equations[field].push(fit.clone());
-            }
-        }
+    /// The objectives of a candidate's equations under the fitness if those are known, or if the budget has room and
+    /// no equation as simple, among all that were `fitted`, has had a clearly lower discrepancy.
+    pub fn review(&mut self, fitted: &[Vec<Rc<Fit>>], fits: Vec<Rc<Fit>>) -> Option<Vec<f64>> {
         self.candidates.0 += 1;
-        let room = self.scorer.count() < self.budget / EVOLVING_SHARE * self.candidates.0 / self.candidates.1;
-        let wanted = || room && fits.iter().all(|fit| self.is_promising(fit));
-        if fits.len() < self.equations.len() || !(self.scorer.knows(&fits) || wanted()) {
+        let room = self.judge.count() < self.budget / EVOLVING_SHARE * self.candidates.0 / self.candidates.1;
+        let wanted = || room && fits.iter().zip(fitted).all(|(fit, others)| is_promising(fit, others));
+        if fits.len() < fitted.len() || !(self.judge.knows(&fits) || wanted()) {
             return None;
         }
         self.solve(&[fits]).pop().map(|scored| scored.objectives)
     }
 
-    fn is_promising(&self, fit: &Fit) -> bool {
-        let (equation, discrepancy) = (&fit.fitted.equation, fit.fitted.discrepancy);
-        let beats = |other: &Rc<Fit>| {
-            other.fitted.discrepancy < GAIN * discrepancy
-                && other.fitted.equation.complexity() <= equation.complexity()
-        };
-        discrepancy < GAIN && !self.equations[equation.field].iter().any(beats)
-    }
-
     fn solve(&mut self, systems: &[Vec<Rc<Fit>>]) -> Vec<Scored> {
-        let scored = self.scorer.score(systems);
+        let scored = self.judge.score(systems);
         scored.iter().for_each(|system| self.archive.offer(system));
         scored
     }
 
     /// Spends the rest of the budget, starting from `best`. Each field in turn tries its shortlist in the
     /// system that the fitness likes best so far. It returns whether it got to the end.
-    pub fn finish(&mut self, mut best: Vec<Rc<Fit>>, should_stop: impl Fn() -> bool) -> bool {
-        let shortlists: Vec<_> = self.equations.iter().map(|equations| shortlist(equations)).collect();
+    pub fn finish(
+        &mut self,
+        fitted: &[Vec<Rc<Fit>>],
+        mut best: Vec<Rc<Fit>>,
+        should_stop: impl Fn() -> bool,
+    ) -> bool {
+        let shortlists: Vec<_> = fitted.iter().map(|equations| shortlist(equations)).collect();
         let sweeps = ROUNDS * shortlists.len();
         for (sweep, field) in (0..shortlists.len()).cycle().take(sweeps).enumerate() {
-            let share = self.budget.saturating_sub(self.scorer.count()).div_ceil(sweeps - sweep);
+            let share = self.budget.saturating_sub(self.judge.count()).div_ceil(sweeps - sweep);
             let with =
                 |fit: &Rc<Fit>| [&best[..field], std::slice::from_ref(fit), &best[field + 1..]].concat();
             let rivals = shortlists[field].iter().filter(|fit| fit.ids != best[field].ids);
             let systems = [&best[field]].into_iter().chain(rivals).map(with);
-            let fresh = systems.filter(|fits| !self.scorer.knows(fits) && !archive::repeats_itself(fits));
+            let fresh = systems.filter(|fits| !self.judge.knows(fits) && !archive::repeats_itself(fits));
             for batch in fresh.take(share).collect::<Vec<_>>().chunks(2 * rayon::current_num_threads()) {
-                if self.scorer.count() > 0 && should_stop() {
+                if self.judge.count() > 0 && should_stop() {
                     return false;
                 }
                 self.solve(batch);
@@ -99,6 +77,15 @@ impl<'a> Screen<'a> {
         }
         true
     }
+}
+
+fn is_promising(fit: &Fit, others: &[Rc<Fit>]) -> bool {
+    let (equation, discrepancy) = (&fit.fitted.equation, fit.fitted.discrepancy);
+    let beats = |other: &Rc<Fit>| {
+        other.fitted.discrepancy < GAIN * discrepancy
+            && other.fitted.equation.complexity() <= equation.complexity()
+    };
+    discrepancy < GAIN && !others.iter().any(beats)
 }
 
 /// The equations by levels of discrepancy against complexity, the best level first. Noise flatters products

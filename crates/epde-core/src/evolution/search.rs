@@ -1,16 +1,15 @@
-//! The search from end to end.
-
-use std::time::Instant;
+//! The published search on its own, from end to end.
 
 use epde_data::GridRun;
 use epde_diff::Differentiator;
-use epde_moea::{Observer, StopReason, optimize};
+use epde_moea::Observer;
 
-use super::{
-    Outcome, SearchError, Settings, Solves, System, archive, fitter::Fitter, operators::Variation,
-    pool::Pool, problem::Discovery,
-};
-use crate::{Columns, Discrepancy, Fitness, Symbols, TokenFamily, Weighted};
+use super::error::SearchError;
+use super::evolve::{Evolved, evolve, factors};
+use super::fitter::Target;
+use super::outcome::{Outcome, front};
+use super::settings::Settings;
+use crate::{Columns, Discrepancy, Fitness, Jet, Pool, Projection, Symbols, TokenFamily, Weighted};
 
 /// Searches for one equation for each field, built from the families' tokens.
 ///
@@ -44,59 +43,48 @@ pub fn search(
     observer: &mut dyn Observer,
 ) -> Result<Outcome, SearchError> {
     settings.validate()?;
-    check_runs(symbols, runs)?;
-    let pool = Pool::new(symbols, families, settings)?;
-    let projection = Weighted::new(runs, &pool.jets(), differentiator, settings.boundary)?;
-    let rows = projection.rows_used();
+    let pool = Pool::new(symbols, families, &[], &[])?;
+    let samples = weighted(&pool, runs, &pool.jets(), differentiator, settings)?;
+    let Evolved { groups, evaluations, solves, epochs, stop, cache, .. } =
+        evolve(&pool, &Target::all(&pool), &samples, fitness.unwrap_or(&Discrepancy), settings, observer)?;
+    let (mut front, recommended) = front(&groups.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    if front.is_empty() {
+        return Err(SearchError::NothingFeasible);
+    }
+    let (rows_used, columns) =
+        (samples.rows_used(), Columns::new(&samples as &dyn Projection, settings.memory_budget));
+    for rated in front.iter_mut().flat_map(|system| &mut system.equations) {
+        let ((triangle, inverse), k) = (factors(&rated.equation, &columns)?, rated.equation.rhs.len());
+        let deviation = triangle[[k, k]].abs() / ((rows_used - k) as f64).sqrt();
+        rated.standard_errors =
+            inverse.rows().into_iter().map(|row| deviation * epde_linalg::norm(row)).collect();
+    }
+    let rows_dropped = runs.iter().map(|run| run.grid.len()).sum::<usize>() - rows_used;
+    Ok(Outcome { front, recommended, evaluations, solves, epochs, stop, rows_used, rows_dropped, cache })
+}
+
+/// These jets of the runs under the paper's weight, if there are samples enough and every field varies.
+pub fn weighted(
+    pool: &Pool,
+    runs: &[GridRun],
+    jets: &[Jet],
+    differentiator: &dyn Differentiator,
+    settings: &Settings,
+) -> Result<Weighted, SearchError> {
+    check_runs(pool.symbols, runs)?;
+    let samples = Weighted::new(runs, jets, differentiator, settings.boundary, pool.measured)?;
+    let rows = samples.rows_used();
     if rows <= settings.max_terms {
         return Err(SearchError::TooFewRows { rows, terms: settings.max_terms });
     }
-    let mut columns = Columns::new(&projection, settings.memory_budget);
-    warn_of_undefined_tokens(symbols, &pool, &mut columns);
-
-    let (variation, fitter) = (Variation { pool: &pool, settings }, Fitter::new(columns, symbols.time()));
-    let mut problem = Discovery::new(symbols.fields, variation, fitter, fitness.unwrap_or(&Discrepancy));
-    let started = Instant::now();
-    let mut report = optimize(&mut problem, &settings.optimizer(), observer)?;
-    problem.scorer.fault.map_or(Ok(()), Err)?;
-    let (mut finalists, mut recommended) = archive::front(&problem.archives);
-    if finalists.is_empty() {
-        return Err(SearchError::NothingFeasible);
-    }
-    let mut solves = None;
-    if let Some(mut screen) = problem.screen {
-        let late = || settings.time_limit.is_some_and(|limit| started.elapsed() >= limit);
-        if !screen.finish(finalists.swap_remove(recommended).fits, || observer.should_stop() || late()) {
-            report.stop = if late() { StopReason::TimeLimit } else { StopReason::Interrupted };
+    let fixed = pool.members().iter().filter(|(member, _)| member.ranges.is_empty());
+    for (member, _) in fixed.filter(|(member, _)| member.term.as_jet().is_none()) {
+        if !samples.column(&member.term).iter().all(|value| value.is_finite()) {
+            let text = pool.symbols.term_text(&member.term);
+            tracing::warn!("`{text}` is not finite on these data, so no equation holds it");
         }
-        let (tried, failed) = (screen.scorer.count(), screen.scorer.rejected());
-        screen.scorer.fault.map_or(Ok(()), Err)?;
-        (finalists, recommended) = archive::front(&[screen.archive]);
-        if finalists.is_empty() {
-            return Err(SearchError::NothingSolved { tried });
-        }
-        solves = Some(Solves { tried, failed });
     }
-    if settings.single_objective {
-        let best = finalists.into_iter().min_by(|a, b| a.log_error().total_cmp(&b.log_error()));
-        (finalists, recommended) = (Vec::from_iter(best), 0);
-    }
-
-    let columns = &mut problem.fitter.columns;
-    let front =
-        finalists.iter().map(|scored| System::refit(scored, columns, rows)).collect::<Result<_, _>>()?;
-    tracing::debug!(evaluations = report.evaluations, cache = ?columns.counts(), "the evolution ended");
-    Ok(Outcome {
-        front,
-        recommended,
-        evaluations: report.evaluations,
-        solves,
-        epochs: report.epochs,
-        stop: report.stop,
-        rows_used: rows,
-        rows_dropped: runs.iter().map(|run| run.grid.len()).sum::<usize>() - rows,
-        cache: columns.counts(),
-    })
+    Ok(samples)
 }
 
 fn check_runs(symbols: &Symbols, runs: &[GridRun]) -> Result<(), SearchError> {
@@ -112,17 +100,5 @@ fn check_runs(symbols: &Symbols, runs: &[GridRun]) -> Result<(), SearchError> {
     match (0..symbols.fields).find(|&field| !runs.iter().any(|run| varies(run, field))) {
         Some(field) => Err(SearchError::ConstantField(symbols.variables[field].clone())),
         None => Ok(()),
-    }
-}
-
-fn warn_of_undefined_tokens(symbols: &Symbols, pool: &Pool, columns: &mut Columns<Weighted>) {
-    for member in pool.members().iter().filter(|member| member.ranges.is_empty()) {
-        let id = columns.intern(&member.term);
-        if !columns.gram(&[id])[[0, 0]].is_finite() {
-            tracing::warn!(
-                "`{}` is not finite on these data, so no equation holds it",
-                symbols.term_text(&member.term)
-            );
-        }
     }
 }

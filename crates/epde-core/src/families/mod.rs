@@ -1,12 +1,16 @@
-//! The token families of the paper's section 2.1.
+//! The token families of the paper's section 2.1, and those that the default method lists.
 //!
 //! The polynomial families offer monomials, since a polynomial's coefficients are those of the
 //! equation's terms, and regression finds them exactly.
 
 mod coordinates;
+mod functions;
+mod polynomials;
 mod variables;
 
 pub use coordinates::{Coordinates, InverseCoordinates, Trigonometric};
+pub use functions::Functions;
+pub use polynomials::Products;
 pub use variables::{Derivatives, FieldPolynomials, Inputs};
 
 use crate::{Member, Symbols, TokenFamily};

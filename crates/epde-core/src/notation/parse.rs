@@ -169,7 +169,7 @@ impl Symbols {
             .flat_map(|factor| factor.shape.jets())
             .rev()
             .filter(|jet| jet.variable < self.fields);
-        let claims = jets.map(|j| ((self.time().map_or(0, |t| j.orders[t]), j.orders.total()), j.variable));
+        let claims = jets.map(|j| (j.seniority(self.time()), j.variable));
         claims.max_by_key(|(rank, _)| *rank)
     }
 }

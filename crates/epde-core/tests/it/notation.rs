@@ -75,7 +75,6 @@ fn errors_point_at_the_place() {
         ("u_t = 2 u", "expected `+`"),
         ("u_t = (u", "expected `)`"),
         ("u_t", "expected `=`"),
-        ("u_t = u^x", "a number as the exponent"),
         ("u_t = u/0", "infinite"),
         ("u_t = (u^60)^60", "above 64"),
         ("u_t = (u + x + t + f + 1)^40", "over 1000 terms"),

@@ -1,5 +1,6 @@
 //! Tests of the default method on problems whose equations are known.
 
+mod conformance;
 mod invariance;
 mod knowledge;
 mod messy;

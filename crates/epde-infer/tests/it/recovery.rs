@@ -99,7 +99,15 @@ fn judging_prefers_the_truth_to_a_shorter_and_a_longer_equation() {
     let data = noisy("double-well", 0.02, 7);
     let symbols = Symbols::of(&data);
     let texts = ["u_tt = u + u^3", "u_tt = u + u^3 + u_t", "u_tt = u + u^2 + u^3 + u_t"];
-    let systems = texts.map(|text| vec![symbols.parse_equation(text).unwrap()]);
-    let inference = epde_infer::judge(&symbols, &runs(&data), &systems, &Options::default(), &()).unwrap();
+    let systems = texts.map(|text| epde_infer::conformance::model(&symbols, text));
+    let inference = epde_infer::judge(
+        &symbols,
+        &runs(&data),
+        &systems,
+        epde_infer::Scoring::Whitened,
+        &Options::default(),
+        &(),
+    )
+    .unwrap();
     assert_model(&data, &inference, truth("double-well"), 0.02);
 }

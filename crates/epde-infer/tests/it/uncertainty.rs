@@ -19,7 +19,8 @@ fn scatter(name: &str, level: f64) -> (f64, f64) {
         let inference = epde_infer::judge(
             &symbols,
             &runs(&data),
-            std::slice::from_ref(&system),
+            &[epde_core::Model::free(system.clone())],
+            epde_infer::Scoring::Whitened,
             &Options::default(),
             &(),
         );

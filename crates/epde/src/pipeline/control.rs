@@ -24,7 +24,7 @@ impl Observer for () {}
 
 /// Tells a search when to stop, and remembers why.
 pub(super) struct Control<'a> {
-    pub observer: &'a dyn Observer,
+    observer: &'a dyn Observer,
     deadline: Option<Instant>,
     reason: OnceLock<Stop>,
 }
@@ -46,6 +46,10 @@ impl epde_infer::Monitor for Control<'_> {
     fn stage(&self, name: &str) {
         tracing::info!("{name}");
         self.observer.stage(name);
+    }
+
+    fn progress(&self, done: usize, total: usize) {
+        self.observer.progress(done, total);
     }
 
     fn should_stop(&self) -> bool {

@@ -1,152 +1,109 @@
-//! Sparse regression on a fixed library: a sweep of the sparsity, or the optimizer's own answer.
+//! From `[sindy]` to a sparse regression, and from that to its part of the result.
 
-mod library;
-mod optimizer;
-mod own;
-mod pointwise;
-mod rows;
-mod selection;
+use epde_core::{Member, Symbols};
+use epde_diff::Orders;
+use epde_infer::proposers::{Library, LibraryReport, Regressed, Regression};
+use sindy_lite::{Bagging, EvidenceStep};
 
-use std::sync::Mutex;
-
-use epde_core::{Equation, Symbols};
-use epde_data::GridRun;
-use epde_infer::{Inference, Monitor, Options, Verdict, WeakRegression};
-
-use self::library::Library;
-use self::optimizer::Choice;
-pub(crate) use self::optimizer::Outside;
-use self::rows::Rows;
-use super::settings::MaxOrder;
-use crate::config::Sindy;
-use crate::outcome::{LibrarySummary, Model, SindySummary};
+use super::limits::{HIGHEST_ORDER, MaxOrder, within};
+use super::optimizer::choice;
+use crate::config::OptimizerName;
+use crate::outcome::{Elimination, LibrarySummary, Model, SindySummary};
 use crate::{Discovery, Error};
 
-/// A higher order replaces a lower one of the same verdict if its misfit is below this share.
-const CLEARLY_BETTER: f64 = 0.5;
+const DEGREE: u8 = 3;
+const HIGHEST_DEGREE: u8 = 8;
+const HIGHEST_HARMONIC: u8 = 16;
+/// The highest order of a left-hand side that a sweep tries unasked.
+const TIME_ORDER: u8 = 2;
+/// The highest derivative in one space dimension, and in several.
+const LINE_ORDER: u8 = 4;
+const PLANE_ORDER: u8 = 2;
+const MOST_BAGS: usize = 10_000;
 
-/// The checked settings of a regression.
-pub(super) struct Regressor<'a> {
-    settings: &'a Sindy,
-    library: Library,
-    choice: Choice<'a>,
-}
-
-/// What every regression of a run works on.
-pub(super) struct Context<'a> {
-    pub symbols: &'a Symbols,
-    pub runs: &'a [GridRun],
-    pub options: &'a Options<'a>,
-    pub monitor: &'a dyn Monitor,
-}
-
-impl<'a> Regressor<'a> {
-    pub fn new(discovery: &'a Discovery, symbols: &Symbols, max_order: MaxOrder) -> Result<Self, Error> {
-        let settings = &discovery.experiment.sindy;
-        let choice = Choice::new(settings, discovery.optimizer.as_ref(), discovery.experiment.search.seed)?;
-        Ok(Self { settings, library: Library::new(discovery, symbols, max_order)?, choice })
-    }
-
-    /// Whether the answer is judged under a model of the noise.
-    pub fn refits(&self) -> bool {
-        self.settings.refit != Some(false)
-    }
-
-    pub fn run(&self, context: &Context) -> Result<(Inference, SindySummary), Error> {
-        let swept = self.settings.sweeps();
-        let weak = swept || context.options.differentiator.is_none();
-        if weak && !self.refits() {
-            return Err(Error::setting(
-                "sindy.refit",
-                false,
-                "left out, or given with a preprocessor and no sweep",
-            ));
+/// The checked settings of a regression, which takes a preprocessor's derivatives or the weak form's.
+pub(super) fn regression<'a>(
+    discovery: &'a Discovery,
+    symbols: &Symbols,
+    max_order: MaxOrder,
+    preprocessed: bool,
+) -> Result<Regression<'a>, Error> {
+    let (settings, seed) = (&discovery.experiment.sindy, discovery.experiment.search.seed);
+    let orders = match within("sindy.order", settings.order, 1..=max_order[0].unwrap_or(HIGHEST_ORDER))? {
+        Some(order) => order..=order,
+        None if max_order[0] == Some(0) => {
+            return Err(Error::setting("tokens.max_order", 0, "1 or more in time"));
         }
-        let (inference, libraries, refit) = if swept { self.sweep(context)? } else { self.own(context)? };
-        Ok((
-            inference,
-            SindySummary { optimizer: self.choice.name().to_owned(), swept, weak, libraries, refit },
-        ))
+        None => 1..=max_order[0].unwrap_or(TIME_ORDER),
+    };
+    if settings.refit == Some(false) && (settings.sweeps() || !preprocessed) {
+        return Err(Error::setting(
+            "sindy.refit",
+            false,
+            "left out, or given with a preprocessor and no sweep",
+        ));
     }
+    within("sindy.fourier", Some(settings.fourier), 0..=HIGHEST_HARMONIC)?;
+    let usual = if symbols.axes.len() > 2 { PLANE_ORDER } else { LINE_ORDER };
+    let library = Library {
+        degree: within("sindy.degree", settings.degree, 0..=HIGHEST_DEGREE)?.unwrap_or(DEGREE),
+        harmonics: settings.fourier,
+        space: (1..symbols.axes.len())
+            .fold(Orders::NONE, |all, a| all.with(a, max_order[a].unwrap_or(usual))),
+        extras: settings.terms.iter().map(|text| fixed(symbols, text)).collect::<Result<_, _>>()?,
+    };
+    let bags = within("sindy.bags", settings.bags, 1..=MOST_BAGS)?;
+    let weighs_evidence =
+        discovery.optimizer.is_none() && settings.optimizer == OptimizerName::EvidenceGreedy;
+    Ok(Regression {
+        choice: choice(settings, discovery.optimizer.as_ref())?,
+        library,
+        orders,
+        sweeps: settings.sweeps(),
+        refits: settings.refit != Some(false),
+        bagging: bags.map(|n_models| Bagging { n_models, seed, ..Bagging::default() }),
+        needs_noise: weighs_evidence && settings.sigma2.is_none(),
+        sigma: settings.sigma,
+        seed,
+    })
+}
 
-    fn sweep(&self, context: &Context) -> Result<(Inference, Vec<LibrarySummary>, Option<Model>), Error> {
-        let attempt = |order: u8| -> Result<_, Error> {
-            let libraries = self.library.equations(context.symbols, order)?;
-            let (inference, rows) = self.in_weak_form(context, &libraries)?;
-            Ok((inference, libraries, rows))
+/// A term whose numbers stay as they were typed.
+fn fixed(symbols: &Symbols, text: &str) -> Result<Member, Error> {
+    let term = symbols.parse_term(text)?;
+    Ok(Member { ranges: term.constants().into_iter().map(|value| value..=value).collect(), term })
+}
+
+pub(super) fn summary(
+    discovery: &Discovery,
+    symbols: &Symbols,
+    found: &Regressed,
+    preprocessed: bool,
+) -> SindySummary {
+    let (settings, swept) = (&discovery.experiment.sindy, discovery.experiment.sindy.sweeps());
+    let library = |LibraryReport { library, inclusion, sigma2, evidence }: &LibraryReport| {
+        let terms: Vec<String> = library.rhs.iter().map(|(_, term)| symbols.term_text(term)).collect();
+        let step = |step: &EvidenceStep| Elimination {
+            removed: step.removed.map(|term| terms[term].clone()),
+            log_evidence: step.log_evidence,
         };
-        let mut best = attempt(*self.library.orders.start())?;
-        for order in self.library.orders.clone().skip(1) {
-            if best.0.verdict <= Verdict::Ambiguous || best.0.interrupted {
-                break;
-            }
-            // More terms than rows fit anything, and take the optimizer long.
-            let rows = best.2.iter().flatten().map(|rows| rows.samples).min().unwrap_or(0);
-            let terms = self.library.equations(context.symbols, order).map_or(0, |all| all[0].rhs.len());
-            if terms > rows {
-                tracing::warn!(
-                    "order {order} was not tried: it has {terms} terms for {rows} rows; lower --degree"
-                );
-                break;
-            }
-            let next = match attempt(order) {
-                Err(error @ (Error::LibraryTooLarge(_) | Error::Inference(_))) => {
-                    tracing::warn!("order {order} was not tried: {error}");
-                    break;
-                }
-                other => other?,
-            };
-            let (candidates, interrupted) = (best.0.candidates + next.0.candidates, next.0.interrupted);
-            if (next.0.verdict, misfit(&next.0)) < (best.0.verdict, CLEARLY_BETTER * misfit(&best.0)) {
-                best = next;
-            }
-            (best.0.candidates, best.0.interrupted) = (candidates, interrupted);
+        LibrarySummary {
+            lhs: symbols.term_text(&library.lhs),
+            inclusion: inclusion.clone(),
+            sigma2: sigma2.or(settings.sigma2.filter(|_| !swept)),
+            evidence: evidence.iter().map(step).collect(),
+            terms,
         }
-        let (inference, libraries, rows) = best;
-        let mut summaries = Vec::new();
-        for (library, rows) in libraries.iter().zip(&rows) {
-            let size =
-                inference.model.as_ref().map(|model| model.equations[library.field].equation.rhs.len());
-            let bagged = rows.as_ref().zip(size).map(|(rows, size)| self.choice.inclusion_at(rows, size));
-            let inclusion = bagged.transpose()?.flatten();
-            summaries.push(LibrarySummary { inclusion, ..summary(context.symbols, library) });
-        }
-        Ok((inference, summaries, None))
-    }
-
-    /// Selects among the supports of a sweep on the weak form. Also gives each field's rows as last whitened.
-    fn in_weak_form(
-        &self,
-        context: &Context,
-        libraries: &[Equation],
-    ) -> Result<(Inference, Vec<Option<Rows>>), Error> {
-        const UNPOISONED: &str = "nothing panics while it holds the lock";
-        let latest = Mutex::new(libraries.iter().map(|_| Ok(None)).collect::<Vec<_>>());
-        let optimizer = |weak: &WeakRegression| {
-            let rows = Rows::from(weak);
-            let proposed = self.choice.sweep(&rows);
-            let mut supports = proposed.as_ref().cloned().unwrap_or_default();
-            supports.retain(|support| context.options.max_terms.is_none_or(|most| support.len() <= most));
-            latest.lock().expect(UNPOISONED)[weak.field] = proposed.map(|_| Some(rows));
-            supports
-        };
-        let Context { symbols, runs, options, monitor } = *context;
-        let inference = epde_infer::regress(symbols, runs, libraries, &optimizer, options, monitor)?;
-        Ok((inference, latest.into_inner().expect(UNPOISONED).into_iter().collect::<Result<_, _>>()?))
-    }
-}
-
-fn misfit(inference: &Inference) -> f64 {
-    let sum = |model: &epde_infer::Model| model.equations.iter().map(|estimate| estimate.misfit).sum();
-    inference.model.as_ref().map_or(f64::INFINITY, sum)
-}
-
-fn summary(symbols: &Symbols, library: &Equation) -> LibrarySummary {
-    LibrarySummary {
-        lhs: symbols.term_text(&library.lhs),
-        terms: library.rhs.iter().map(|(_, term)| symbols.term_text(term)).collect(),
-        inclusion: None,
-        sigma2: None,
-        evidence: Vec::new(),
+    };
+    SindySummary {
+        optimizer: discovery
+            .optimizer
+            .as_ref()
+            .map_or(settings.optimizer.name(), |outside| &outside.name)
+            .to_owned(),
+        swept,
+        weak: swept || !preprocessed,
+        libraries: found.libraries.iter().map(library).collect(),
+        refit: found.refit.as_ref().map(|refit| Model::new(symbols, &refit.equations)),
     }
 }

@@ -5,7 +5,7 @@ use epde_core::families::{
 };
 use epde_core::{Member, Symbols, TokenFamily};
 
-use super::settings::within;
+use super::limits::within;
 use crate::Error;
 use crate::config::{CustomToken, Family, Tokens};
 

@@ -5,8 +5,6 @@ use epde_data::GridRun;
 use epde_diff::{DiffError, Spline};
 use ndarray::{ArrayD, Slice, Zip};
 
-use crate::pipeline;
-
 /// The share of each axis, at each end, that is left out: a spline's derivatives are poor there.
 const EDGE: f64 = 0.03;
 
@@ -21,7 +19,8 @@ pub(super) struct Balance {
 impl Balance {
     /// The balance of each equation of a system.
     pub fn of_system(equations: &[Equation], run: &GridRun) -> Result<Vec<Self>, DiffError> {
-        let samples = epde_core::Samples::differentiated(run, &pipeline::jets_of(equations), &Spline)?;
+        let jets = Term::jets_of(equations.iter().flat_map(Equation::terms));
+        let samples = Samples::differentiated(run, &jets, &Spline)?;
         Ok(equations.iter().map(|equation| Self::new(equation, &samples, run)).collect())
     }
 

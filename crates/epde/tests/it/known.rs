@@ -1,6 +1,6 @@
 //! Prior knowledge, from the TOML to the result.
 
-use epde::config::{Known, Preset};
+use epde::config::{Known, Preprocessor, Preset, Sindy};
 use epde::{Discovery, Outcome};
 
 use crate::{coefficient, oscillator};
@@ -39,8 +39,25 @@ fn mistakes_are_named() {
 }
 
 #[test]
-fn a_method_that_cannot_use_knowledge_refuses_it() {
-    let known = Known { starts: vec!["u_tt = u".into()], ..Known::default() };
-    let error = Discovery::new(&oscillator(0.0)).known(known).preset(Preset::Paper).run().unwrap_err();
-    assert!(error.to_string().contains("default search"), "{error}");
+fn knowledge_holds_under_every_method() {
+    let data = oscillator(0.001);
+    let known: Known =
+        toml::from_str("lhs.u = 'u_tt'\npinned.u.u = -4.04\nrequired.u = ['u^3']\nforbidden.u = ['1', 't']")
+            .unwrap();
+    let own = Sindy { threshold: Some(0.1), order: Some(2), ..Sindy::default() };
+    let methods = [
+        Discovery::new(&data).preset(Preset::Paper),
+        Discovery::new(&data).sindy(Sindy::default()),
+        Discovery::new(&data).sindy(own.clone()),
+        Discovery::new(&data).sindy(own).preprocessor(Preprocessor::Spline {}),
+        Discovery::new(&data).propose("u_tt = a*u + b*u_t + c*u^3"),
+    ];
+    for (index, method) in methods.into_iter().enumerate() {
+        let outcome = method.known(known.clone()).run().unwrap();
+        assert!((coefficient(&outcome, "u").value + 4.04).abs() < 1e-12, "method {index}");
+        assert!(coefficient(&outcome, "u^3").value.abs() < 0.05, "method {index}");
+        assert!((coefficient(&outcome, "u_t").value + 0.4).abs() < 0.02, "method {index}");
+        let mut terms = outcome.front.iter().flat_map(|model| &model.equations[0].terms);
+        assert!(terms.all(|term| !["1", "t"].contains(&term.text.as_str())), "method {index}");
+    }
 }

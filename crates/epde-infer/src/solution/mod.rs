@@ -1,0 +1,219 @@
+//! Scoring systems of ordinary differential equations by their solutions.
+//!
+//! The weak form treats each equation alone, and linearises around a spline. Fitting the solution
+//! uses all fields at once and reaches the statistical limit.
+
+mod tracks;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use epde_core::observations::{Observed, noise_dof};
+use epde_core::{Baseline, Candidate, Design, Equation, Model, Pool, Projection, ScoreError, Scorer, Term};
+use epde_diff::Smoothed;
+use epde_solver::{Track, Trajectory};
+use ndarray::{Array1, Array2};
+use rayon::prelude::*;
+
+use crate::error::InferError;
+use crate::method::Options;
+use crate::outcome::Verdict;
+use crate::proposer::Monitor;
+use crate::ranking::Ranking;
+
+/// Solving helps only if the weak χ² is within this factor of what noise explains.
+const MOST_MISFIT: f64 = 3.0;
+/// Below this share of the signal's energy, noise is smaller than the integration rule's error.
+const LEAST_NOISE: f64 = 1e-9;
+/// The solution takes inputs as exact, so their noise must be below this share of their mean square.
+const INPUT_NOISE: f64 = 1e-6;
+/// The most nodes times fields that are worth the time.
+const MOST_STATES: usize = 40_000;
+
+/// The χ² of a system's solution.
+pub struct Solution {
+    /// The solution that was last linearised, and the tracks on which later fits start from it.
+    anchor: Mutex<Arc<Anchor>>,
+    baseline: Baseline,
+    /// The χ² that the splines leave. A solution's exceeds it by its lack of fit.
+    offset: f64,
+    /// The signal of the first solution, which stands for all.
+    signal: f64,
+}
+
+struct Anchor {
+    trajectory: Trajectory,
+    tracks: Vec<Track>,
+}
+
+impl Anchor {
+    fn new(system: &[Equation], tracks: &[Track]) -> Option<Self> {
+        let trajectory = Trajectory::fit(system, tracks, f64::INFINITY)?;
+        let moved =
+            |(track, nodes): (&Track, &epde_core::Samples)| Track { nodes: nodes.clone(), ..track.clone() };
+        Some(Self { tracks: tracks.iter().zip(trajectory.solutions()).map(moved).collect(), trajectory })
+    }
+}
+
+impl Solution {
+    /// The scorer and its first candidate, if the weak fits say that noise is what limits the answer.
+    pub fn start(
+        runs: &[Observed],
+        pool: &Pool,
+        options: &Options,
+        rankings: &[Ranking],
+        monitor: &dyn Monitor,
+    ) -> Result<Option<(Self, Candidate)>, InferError> {
+        let (symbols, fields) = (pool.symbols, pool.symbols.fields);
+        let helps = |ranking: &Ranking| {
+            let nearly_fits = |best: &Candidate| best.chi2 <= MOST_MISFIT * ranking.scale.plausible(best.dof);
+            ranking.best().is_some_and(nearly_fits) && ranking.verdict() != Verdict::None
+        };
+        let null: f64 = rankings.iter().map(|ranking| ranking.scale.baseline.null).sum();
+        let values = runs.iter().map(|run| run.grid().len()).sum::<usize>() * fields;
+        let exact =
+            |input: &Smoothed| input.noise.mean < INPUT_NOISE * input.fit.pow2().mean().unwrap_or(0.0);
+        // A solution needs no derivatives, so it would undo the choice of a caller who supplied them.
+        let supplied = options.differentiator.is_some() || !options.measured.is_empty();
+        if symbols.axes.len() > 1
+            || supplied
+            || values > MOST_STATES
+            || !rankings.iter().all(helps)
+            || LEAST_NOISE * null > values as f64
+            || !runs.iter().flat_map(|run| &run.variables[fields..]).all(exact)
+        {
+            return Ok(None);
+        }
+        let tracks: Vec<Track> =
+            runs.iter().map(|run| tracks::track(run, symbols, pool.orders[0])).collect::<Result<_, _>>()?;
+        let best: Vec<Equation> =
+            rankings.iter().filter_map(Ranking::best).flat_map(Candidate::equations).cloned().collect();
+        let others = rankings.iter().flat_map(|ranking| ranking.runners_up(true));
+        let systems = [pool.model(best.clone())]
+            .into_iter()
+            .chain(others.map(|other| pool.replaced(&best, &other.model)));
+        let mut systems = systems.take_while(|_| !monitor.should_stop());
+        let Some(mut first) = systems.find_map(|system| Anchor::new(system.equations(), &tracks)) else {
+            return Ok(None);
+        };
+        // Weights from the spline follow the noise that it kept, which would bias the fit.
+        first.tracks.iter_mut().zip(runs).for_each(|(track, run)| tracks::weigh(track, run));
+        let Some(anchor) = Anchor::new(&first.trajectory.equations, &first.tracks).map(Arc::new) else {
+            return Ok(None);
+        };
+        let solution = Self {
+            baseline: Baseline {
+                rows: runs
+                    .iter()
+                    .flat_map(|run| &run.variables[..fields])
+                    .map(|field| field.size as f64)
+                    .sum(),
+                noise_dof: (0..fields).map(|field| noise_dof(runs, field)).sum(),
+                null,
+            },
+            offset: anchor.tracks.iter().zip(runs).map(|(track, run)| tracks::spline_chi2(track, run)).sum(),
+            signal: anchor.trajectory.signal(),
+            anchor: anchor.clone().into(),
+        };
+        let candidate =
+            solution.candidate(&pool.model(anchor.trajectory.equations.clone()), &anchor.trajectory);
+        Ok(candidate.map(|candidate| (solution, candidate)))
+    }
+
+    fn anchor(&self) -> Arc<Anchor> {
+        self.anchor.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// A fit that has left the model's bounds is no candidate.
+    fn candidate(&self, model: &Model, trajectory: &Trajectory) -> Option<Candidate> {
+        let (chi2, dof) = (trajectory.chi2 - self.offset, self.baseline.rows - trajectory.unknowns as f64);
+        let (fitted, fields) = (Model::free(trajectory.equations.clone()), trajectory.equations.len());
+        let values = fitted.values();
+        model.bounds().iter().zip(&values).all(|(bounds, value)| bounds.contains(value)).then(|| Candidate {
+            model: model.with_values(&values),
+            misfits: vec![chi2.max(0.0) / dof.max(1.0); fields],
+            unexplained: vec![0.0; fields],
+            covariance: Some(Array2::from_diag(&Array1::from(trajectory.variances.concat()))),
+            chi2,
+            dof,
+            signal: self.signal,
+            shares: trajectory.shares(),
+        })
+    }
+}
+
+impl Scorer for Solution {
+    fn name(&self) -> &str {
+        "solution"
+    }
+
+    fn score(&self, models: &[Model], bar: f64) -> Result<Vec<Option<Candidate>>, ScoreError> {
+        let anchor = self.anchor();
+        let fit = |model: &Model| {
+            self.candidate(model, &Trajectory::fit(model.equations(), &anchor.tracks, bar + self.offset)?)
+        };
+        Ok(models.par_iter().map(fit).collect())
+    }
+
+    fn baseline(&self, _: &[usize]) -> Result<Option<Baseline>, ScoreError> {
+        Ok(Some(self.baseline))
+    }
+
+    /// Later fits start from this model's solution.
+    fn linearise(&self, model: &Model) -> Result<Vec<Box<dyn Projection + '_>>, ScoreError> {
+        let mut anchor = self.anchor();
+        if anchor.trajectory.equations != model.equations() {
+            let Some(moved) = Anchor::new(model.equations(), &anchor.tracks) else { return Ok(Vec::new()) };
+            anchor = Arc::new(moved);
+            *self.anchor.lock().unwrap_or_else(PoisonError::into_inner) = anchor.clone();
+        }
+        let forcing = |equation| {
+            Box::new(Forcing {
+                anchor: anchor.clone(),
+                equation,
+                offset: self.offset,
+                known: OnceLock::new(),
+            }) as _
+        };
+        Ok((0..model.equations().len()).map(forcing).collect())
+    }
+}
+
+/// How a term in one equation would move the solution.
+struct Forcing {
+    anchor: Arc<Anchor>,
+    equation: usize,
+    offset: f64,
+    /// The columns of the first regression, the left-hand side among them.
+    known: OnceLock<HashMap<Term, Vec<f64>>>,
+}
+
+impl Forcing {
+    fn lhs(&self) -> &Term {
+        &self.anchor.trajectory.equations[self.equation].lhs
+    }
+}
+
+impl Projection for Forcing {
+    fn rows(&self) -> usize {
+        self.column(self.lhs()).len()
+    }
+
+    fn column(&self, term: &Term) -> Vec<f64> {
+        self.known.get().and_then(|known| known.get(term)).cloned().unwrap_or_else(|| {
+            let (design, target) = self.regression(self.lhs(), std::slice::from_ref(term));
+            if term == self.lhs() { target } else { design.column(0).to_vec() }
+        })
+    }
+
+    fn regression(&self, lhs: &Term, terms: &[Term]) -> (Design, Vec<f64>) {
+        let (design, target) = self.anchor.trajectory.regression(self.equation, terms);
+        let columns = terms.iter().cloned().zip(design.columns().into_iter().map(|column| column.to_vec()));
+        self.known.get_or_init(|| columns.chain([(lhs.clone(), target.clone())]).collect());
+        (design.into(), target)
+    }
+
+    fn offset(&self) -> f64 {
+        self.offset
+    }
+}
