@@ -1,0 +1,48 @@
+//! The settings of the pool of terms.
+
+use std::collections::BTreeMap;
+
+use epde_data::Axis;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::names::Family;
+
+/// The building blocks of terms.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tokens {
+    /// The highest derivative on each axis, from 0 to 6. Flag: `--max-order`.
+    #[schemars(with = "BTreeMap<String, u8>", extend("examples" = [{"t": 2}]))]
+    pub max_order: BTreeMap<Axis, u8>,
+    /// Token families besides the fields, their derivatives and the inputs: `polynomials`, `coordinates`,
+    /// `coordinate-polynomials`, `inverse-coordinates`, `trigonometric`. The default method adds them to
+    /// those that it tries by itself. The evolutionary search takes them instead of the paper's, which
+    /// are `coordinates` and, with several axes, `trigonometric`.
+    #[schemars(extend("examples" = [["polynomials", "trigonometric"]]))]
+    pub families: Option<Vec<Family>>,
+    /// The listed families whose tokens the evolutionary search uses only to scale other tokens.
+    #[schemars(extend("examples" = [["trigonometric"]]))]
+    pub factors_only: Vec<Family>,
+    /// The highest power in the two polynomial families, from 1 to 8. Default: 3.
+    #[schemars(extend("examples" = [4]))]
+    pub degree: Option<u8>,
+    /// The range of the frequencies in the `trigonometric` family. Default: π/2 to 2π.
+    #[schemars(extend("examples" = [[0.5, 3.0]]))]
+    pub frequencies: Option<[f64; 2]>,
+    /// Your own tokens. Each has an `expression` in the notation of equations, and under `constants` a
+    /// range for each name in it that the search should fit.
+    #[schemars(extend("examples" = [[{"expression": "exp(-k*t)", "constants": {"k": [0.1, 2.0]}}]]))]
+    pub custom: Vec<CustomToken>,
+}
+
+/// A token of the user's own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CustomToken {
+    /// The token in the notation of equations, such as `u/(k + u)`.
+    pub expression: String,
+    /// The least and the greatest value of each constant in it.
+    #[serde(default)]
+    pub constants: BTreeMap<String, [f64; 2]>,
+}
