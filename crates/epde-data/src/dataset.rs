@@ -5,12 +5,14 @@ use std::ops::Range;
 use ndarray::{Array1, ArrayD};
 
 use crate::arrays::Tally;
+use crate::grid::indices_between;
 use crate::run::permuted;
 use crate::variable::check_names;
 use crate::{Axis, DataError, Grid, GridRun, Role, Run, Variable};
 
-/// The fewest distinct coordinates that a run may have on an axis.
-pub const MIN_SAMPLES: usize = 5;
+/// The fewest distinct coordinates that the longest run may have on an axis. Each method decides which runs are
+/// long enough for it.
+pub const MIN_SAMPLES: usize = 2;
 /// The most values that a dataset may hold, over all runs and variables: 2 GiB of `f64`.
 pub const MAX_VALUES: usize = 1 << 28;
 /// The most variables that a dataset may have.
@@ -36,6 +38,11 @@ impl Dataset {
         check_names(&variables, &axes)?;
         for run in &runs {
             run.check(&axes, &variables)?;
+        }
+        for (position, &axis) in axes.iter().enumerate() {
+            if runs.iter().all(|run| run.levels(position).len() < MIN_SAMPLES) {
+                return Err(DataError::TooFewSamples { axis, found: runs[0].levels(position).len() });
+            }
         }
         for (position, variable) in variables.iter().enumerate() {
             check_values(variable, position, &runs)?;
@@ -120,6 +127,20 @@ impl Dataset {
         let position = position.ok_or(DataError::AbsentAxis(axis))?;
         let crop = |run: &Run| run.window(axis, position, range.clone());
         let runs = self.runs.iter().map(crop).collect::<Result<_, _>>()?;
+        Dataset::new(self.axes.clone(), self.variables.clone(), runs)
+    }
+
+    /// Keeps the samples from one coordinate to another on one axis, both included, and the runs that have any.
+    pub fn between(&self, axis: Axis, bounds: [f64; 2]) -> Result<Dataset, DataError> {
+        let position = self.axis_position(axis).ok_or(DataError::AbsentAxis(axis))?;
+        let crop = |run: &Run| {
+            let inside = indices_between(&run.levels(position), bounds);
+            (!inside.is_empty()).then(|| run.window(axis, position, inside))
+        };
+        let runs: Vec<_> = self.runs.iter().filter_map(crop).collect::<Result<_, _>>()?;
+        if runs.is_empty() {
+            return Err(DataError::TooFewSamples { axis, found: 0 });
+        }
         Dataset::new(self.axes.clone(), self.variables.clone(), runs)
     }
 }

@@ -30,7 +30,7 @@ pub enum DataError {
     #[error("`{name}` has the shape {found:?}, but its coordinates have the lengths {expected:?}")]
     ShapeMismatch { name: String, expected: Vec<usize>, found: Vec<usize> },
     #[error(
-        "too few samples on the axis {axis}: {found}, and derivatives need at least {MIN_SAMPLES}; supply more"
+        "too few samples on the axis {axis}: {found}, and a change needs at least {MIN_SAMPLES}; supply more"
     )]
     TooFewSamples { axis: Axis, found: usize },
     #[error("`{0}` holds an infinite value; remove it, or mark it as missing with NaN")]

@@ -1,11 +1,15 @@
 //! The coordinates of a rectangular grid.
 
+use std::ops::Range;
+
 use crate::DataError;
 
 /// How far from its place on an even grid a coordinate may lie, in steps.
 const EVEN_TOLERANCE: f64 = 1e-9;
 /// The most that rounding may add to that, in steps.
 const MAX_ROUNDING: f64 = 0.01;
+/// How far outside a bound a coordinate may lie and count as on it, in mean steps.
+const BOUND_TOLERANCE: f64 = 1e-4;
 
 /// A rectangular grid: strictly increasing coordinates on each axis, at steps that may be uneven.
 #[derive(Clone, Debug, PartialEq)]
@@ -104,4 +108,11 @@ pub fn even_step(coordinates: &[f64], precision: f64) -> Option<f64> {
     let tolerance = EVEN_TOLERANCE * step + rounding.min(MAX_ROUNDING * step);
     let on_grid = |(i, c): (usize, &f64)| (c - first - i as f64 * step).abs() <= tolerance;
     coordinates.iter().enumerate().all(on_grid).then_some(step)
+}
+
+/// The indices of the increasing coordinates that lie within two bounds, or on them up to rounding.
+pub fn indices_between(coordinates: &[f64], [low, high]: [f64; 2]) -> Range<usize> {
+    let span = coordinates.last().map_or(0.0, |last| last - coordinates[0]);
+    let slack = BOUND_TOLERANCE * span / coordinates.len() as f64;
+    coordinates.partition_point(|&c| c < low - slack)..coordinates.partition_point(|&c| c <= high + slack)
 }

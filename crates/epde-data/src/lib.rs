@@ -26,7 +26,7 @@ mod variable;
 pub use axis::Axis;
 pub use dataset::{Dataset, MAX_VALUES, MAX_VARIABLES, MIN_SAMPLES, check_outline, order_by};
 pub use error::DataError;
-pub use grid::{Grid, check_finite, even_step};
+pub use grid::{Grid, check_finite, even_step, indices_between};
 pub use noise::NoiseKind;
 pub use run::{GridRun, Run, ScatteredRun, distinct};
 pub use variable::{RESERVED_NAMES, Role, Variable, check_names, name_problem};

@@ -6,7 +6,7 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, ArrayD, ArrayViewD};
 
 use crate::arrays::{copied, standard};
-use crate::{Axis, DataError, Grid, MIN_SAMPLES, Variable, grid::check_finite};
+use crate::{Axis, DataError, Grid, Variable, grid::check_finite};
 
 /// Samples on a rectangular grid.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +31,7 @@ impl GridRun {
     }
 }
 
-/// Samples at arbitrary points.
+/// Samples at arbitrary points. Rows at the same point are replicates.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScatteredRun {
     /// One row for each point, and one column for each axis.
@@ -107,16 +107,15 @@ impl Run {
             if let Run::Scattered(run) = self {
                 check_finite(run.points.column(position))?;
             }
-            let found = self.levels(position).len();
-            if found < MIN_SAMPLES {
-                return Err(DataError::TooFewSamples { axis, found });
+            if self.levels(position).is_empty() {
+                return Err(DataError::TooFewSamples { axis, found: 0 });
             }
         }
         Ok(())
     }
 
     /// The distinct coordinates on one axis, in increasing order.
-    fn levels(&self, position: usize) -> Cow<'_, [f64]> {
+    pub(crate) fn levels(&self, position: usize) -> Cow<'_, [f64]> {
         match self {
             Run::Grid(run) => run.grid.coordinates(position).into(),
             Run::Scattered(run) => distinct(run.points.column(position).to_vec()).into(),

@@ -49,6 +49,14 @@ fn a_window_keeps_the_samples_at_its_indices() {
 }
 
 #[test]
+fn bounds_keep_the_samples_that_only_rounding_puts_outside() {
+    let tenths: Vec<_> = ramp(9).iter().map(|i| 0.1 * i).collect();
+    let data = Dataset::series(tenths, [("u", ramp(9))]).unwrap();
+    assert_eq!(data.between(Axis::T, [0.15, 0.3]), data.window(Axis::T, 2..4));
+    assert_eq!(data.between(Axis::T, [1.0, 2.0]), Err(DataError::TooFewSamples { axis: Axis::T, found: 0 }));
+}
+
+#[test]
 fn a_step_is_even_only_up_to_rounding() {
     let tenths: Vec<_> = ramp(1000).iter().map(|i| 1e3 + 0.1 * i).collect();
     let mut nudged = tenths.clone();
@@ -61,7 +69,7 @@ fn a_step_is_even_only_up_to_rounding() {
 #[test]
 fn bad_samples_are_refused() {
     let cases = [
-        (ramp(3), ramp(3), "too few samples on the axis t: 3"),
+        (ramp(1), ramp(1), "too few samples on the axis t: 1"),
         (ramp(6), ramp(5), "`u` has the shape [5]"),
         (vec![0.0, 1.0, 1.0, 2.0, 3.0], ramp(5), "1 is repeated"),
         (vec![0.0, 2.0, 1.0, 3.0, 4.0], ramp(5), "sort the samples"),

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
-use epde_data::DataError;
+use epde_data::{DataError, MAX_VALUES};
 
 pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -50,6 +50,12 @@ pub enum Problem {
     /// The file is past a limit.
     #[error("the file holds more than the limit of {limit} {what}; save a smaller part of it")]
     TooLarge { limit: usize, what: &'static str },
+    /// So many values are selected, which is past the limit.
+    #[error(
+        "the selection holds {0} values, and the limit is {MAX_VALUES}; select less, as with \
+         --trajectories 0, --between t=0:1 or --fields"
+    )]
+    TooMuchSelected(usize),
     /// A line of a table cannot be read.
     #[error("line {line}: {reason}")]
     Line { line: usize, reason: String },

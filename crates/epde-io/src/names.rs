@@ -1,8 +1,9 @@
 //! From the labels in a file to axes and identifiers.
 
+use epde_data::{Axis, Variable, check_names, name_problem};
+
 use crate::error::{Problem, Result, list, quote};
-use epde_data::{Axis, Variable};
-use epde_data::{check_names, name_problem};
+use crate::time::Unit;
 
 const TIME_WORDS: [&str; 10] =
     ["time", "times", "timestamp", "datetime", "date", "tt", "tspan", "teval", "tgrid", "elapsed"];
@@ -10,6 +11,7 @@ const TIME_UNITS: [&str; 9] =
     ["year", "month", "week", "day", "hour", "minute", "second", "sec", "millisecond"];
 const RUN_WORDS: [&str; 8] =
     ["run", "trial", "experiment", "trajectory", "traj", "episode", "replicate", "id"];
+const REPLICATE_WORDS: [&str; 3] = ["replicate", "rep", "repeat"];
 /// The Greek alphabet from U+03B1. `lambda` is a keyword to SymPy.
 const GREEK: [&str; 25] = [
     "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lamda", "mu",
@@ -17,11 +19,13 @@ const GREEK: [&str; 25] = [
 ];
 /// The [`axis_rank`] of a column of dates with no better name: ahead of `Year` and of `T`.
 pub(crate) const DATES_RANK: usize = 2;
+/// The [`axis_rank`] of a capital letter, which may as well name a temperature or a biomass.
+pub(crate) const CAPITAL_RANK: usize = 6;
 /// The longest name that a file's only array keeps.
 const SHORT: usize = 5;
 
 /// The label without its unit in brackets, in ASCII words joined by underscores.
-fn stem(label: &str) -> String {
+pub(crate) fn stem(label: &str) -> String {
     let unit_start = label.find(['(', '[']).filter(|&start| start > 0);
     let mut ascii = String::new();
     for c in label[..unit_start.unwrap_or(label.len())].chars() {
@@ -60,17 +64,43 @@ pub(crate) fn axis_rank(label: &str, axis: Axis) -> Option<usize> {
         time && TIME_WORDS.contains(&first_word),
         time && TIME_UNITS.contains(&singular),
         time && ["t_s", "t_ms", "t_eval", "t_span"].contains(&&*lower),
-        ["grid", &letter].iter().any(suffixed) || longitude_or_latitude,
+        ["grid", "coord", "coords", "coordinate", "coordinates", &letter].iter().any(suffixed)
+            || longitude_or_latitude,
         lower == letter,
     ];
     tests.iter().position(|&passed| passed)
 }
 
+/// The axis that has this among its usual names.
+pub(crate) fn axis_named(label: &str) -> Option<Axis> {
+    Axis::ALL.into_iter().find(|&axis| axis_rank(label, axis).is_some())
+}
+
+/// Where an axis comes from and in which unit, unless that goes without saying.
+pub(crate) fn axis_note(axis: Axis, label: &str, unit: Option<&Unit>) -> Option<String> {
+    let unit = match unit {
+        None if label == axis.to_string() => return None,
+        None => String::new(),
+        Some(unit) if unit.is_counted => format!(", in {unit} from its earliest value"),
+        Some(unit) => format!(", in {unit}"),
+    };
+    Some(format!("the axis {axis} is {}{unit}", quote(label)))
+}
+
 /// Whether a label says that its column names the run.
 pub(crate) fn names_run(label: &str) -> bool {
+    names_one_of(label, &RUN_WORDS)
+}
+
+/// Whether a label says that its column numbers the readings at one time.
+pub(crate) fn names_replicate(label: &str) -> bool {
+    names_one_of(label, &REPLICATE_WORDS)
+}
+
+fn names_one_of(label: &str, words: &[&str]) -> bool {
     let lower = stem(label).to_lowercase();
     let word = ["_id", "_no", "_number", "_name"].iter().find_map(|suffix| lower.strip_suffix(suffix));
-    RUN_WORDS.contains(&word.unwrap_or(&lower))
+    words.contains(&word.unwrap_or(&lower))
 }
 
 /// Whether a label suits a column of row numbers, which spreadsheets and pandas add.
@@ -131,7 +161,7 @@ pub(crate) fn lone_name(name: &str) -> &str {
         .strip_prefix(['u', 'U'])
         .is_some_and(|rest| !rest.is_empty() && rest.chars().all(|c| c.is_ascii_alphabetic()));
     let is_short = name.len() <= SHORT && name.chars().all(|c| c.is_ascii_alphanumeric());
-    let says_nothing = spells_u || name == crate::contents::UNNAMED;
+    let says_nothing = spells_u || name == crate::node::UNNAMED;
     if is_short && !says_nothing { name } else { "u" }
 }
 

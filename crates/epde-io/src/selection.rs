@@ -1,22 +1,35 @@
-//! What the user asks of the files, and its syntax.
+//! What the user asks of the files.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::error::{Problem, Result};
+use encoding_rs::Encoding;
 use epde_data::{Axis, DataError, Role};
 
+use crate::error::{Problem, Result};
+use crate::syntax::{Interval, Spacing, encoding, indices, split_item};
+use crate::time::Unit;
+
 /// Which arrays or columns are the axes, the fields and the inputs. An empty list means "infer".
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
-    /// Items such as `t`, `t=tt`, `t=t_20.npy`, `x=0:1` or `run=trial`, in the order of the
+    /// Items such as `t`, `t=tt`, `t=t_20.npy`, `x=0:1`, `x=0::0.5` or `run=trial`, in the order of the
     /// arrays' dimensions.
     pub axes: Vec<String>,
-    /// Items such as `u`, `u=usol`, `u=U[0]`, `v=Y[:,1]` or `u=Y[*][0]`.
+    /// Items such as `u`, `u=usol`, `u=U[0]`, `v=Y[:,1]`, `u=Y[*][0]` or `u@t1`.
     pub fields: Vec<String>,
     /// Items like those of `fields`, for variables that get no equation.
     pub inputs: Vec<String>,
     /// The folder that relative paths in `axes` start from.
     pub base: PathBuf,
+    /// The time from one sample to the next, in place of any times in the files. The first is at zero.
+    pub step: Option<f64>,
+    /// Items such as `t=10:20` or `x=0.5:`, which keep the samples within these coordinates, ends included.
+    pub between: Vec<String>,
+    /// The runs to keep of each file, as a subscript such as `0` or `0:10`.
+    pub trajectories: Option<String>,
+    /// That of text files without a byte-order mark, such as `windows-1252`. Default: UTF-8.
+    pub encoding: Option<String>,
 }
 
 /// Splits a flag's text into items, at the commas outside brackets.
@@ -43,9 +56,20 @@ pub(crate) struct Request {
     pub axes: Vec<(Axis, AxisSource)>,
     /// The column that names the run.
     pub run_column: Option<String>,
+    /// The column that numbers the readings at one point.
+    pub replicate_column: Option<String>,
+    /// The column that says which variable each row measures.
+    pub variable_column: Option<String>,
     pub fields: Vec<Item>,
     pub inputs: Vec<Item>,
     pub base: PathBuf,
+    pub step: Option<f64>,
+    pub between: Vec<Interval>,
+    /// The unit of time in `between`, which is that of the first file.
+    pub time_unit: Option<Unit>,
+    /// The first run to keep, and the first to drop.
+    trajectories: (usize, Option<usize>),
+    pub encoding: &'static Encoding,
 }
 
 #[derive(Clone)]
@@ -54,8 +78,7 @@ pub(crate) enum AxisSource {
     Usual,
     /// An array or column of the file, or else another file.
     Named(String),
-    /// Even steps from the first number to the second, both included.
-    Span(f64, f64),
+    Even(Spacing),
 }
 
 /// One field or input.
@@ -79,19 +102,78 @@ impl Request {
         let mut request = Request {
             axes: Vec::new(),
             run_column: None,
+            replicate_column: None,
+            variable_column: None,
             fields: items(&selection.fields, Role::Field)?,
             inputs: items(&selection.inputs, Role::Input)?,
             base: selection.base.clone(),
+            step: selection.step,
+            between: selection.between.iter().map(|item| Interval::parse(item)).collect::<Result<_>>()?,
+            time_unit: None,
+            trajectories: selection.trajectories.as_deref().map_or(Ok((0, None)), indices)?,
+            encoding: selection.encoding.as_deref().map_or(Ok(encoding_rs::UTF_8), encoding)?,
         };
         (selection.axes.iter()).try_for_each(|text| request.add_axis(text))?;
+        selection.step.map_or(Ok(()), |step| request.add_step(step))?;
         Ok(request)
+    }
+
+    /// The fields, and then the inputs.
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.fields.iter().chain(&self.inputs)
+    }
+
+    /// What the axes are taken from by name.
+    pub fn named_axes(&self) -> impl Iterator<Item = &String> {
+        self.axes
+            .iter()
+            .filter_map(|(_, source)| if let AxisSource::Named(name) = source { Some(name) } else { None })
+    }
+
+    /// Everything that is asked for by name.
+    pub fn sources(&self) -> impl Iterator<Item = &String> {
+        self.items().map(|item| &item.source).chain(self.named_axes())
+    }
+
+    /// The runs to keep, of so many.
+    pub fn kept_runs(&self, count: usize) -> Result<Range<usize>> {
+        let (start, end) = (self.trajectories.0, self.trajectories.1.unwrap_or(count));
+        if start < end && end <= count {
+            return Ok(start..end);
+        }
+        let reason = format!("the file has {count}, and they count from zero");
+        Err(Problem::selection(format!("trajectories {start}:{end}"), reason))
+    }
+
+    /// Where the axes are stated, time is among them or else comes first.
+    fn add_step(&mut self, step: f64) -> Result<()> {
+        if !(step.is_normal() && step > 0.0) {
+            return Err(Problem::selection(
+                format!("step {step}"),
+                "a step or a rate is a number above zero",
+            ));
+        }
+        match self.axes.iter().find(|(axis, _)| *axis == Axis::T) {
+            None if !self.axes.is_empty() => self.axes.insert(0, (Axis::T, AxisSource::Usual)),
+            None | Some((_, AxisSource::Usual)) => {}
+            Some(_) => {
+                let reason = "--axes gives the times already; give them one way, or list a plain t there";
+                return Err(Problem::selection(format!("step {step}"), reason));
+            }
+        }
+        Ok(())
     }
 
     fn add_axis(&mut self, text: &str) -> Result<()> {
         let (name, source) = split_item(text)?;
         let letter = name.unwrap_or(source);
-        if letter == "run" {
-            self.run_column = Some(source.to_owned());
+        let columns = [
+            ("run", &mut self.run_column),
+            ("replicate", &mut self.replicate_column),
+            ("variable", &mut self.variable_column),
+        ];
+        if let Some((_, column)) = columns.into_iter().find(|(word, _)| *word == letter) {
+            *column = Some(source.to_owned());
             return Ok(());
         }
         let axis: Axis = letter.parse().map_err(|error| {
@@ -101,28 +183,13 @@ impl Request {
         if self.axes.iter().any(|(other, _)| *other == axis) {
             return Err(DataError::DuplicateAxis(axis).into());
         }
-        let ends: Result<Vec<f64>, _> = source.split(':').map(|end| end.trim().parse()).collect();
-        let source = match ends.as_deref() {
-            _ if name.is_none() => AxisSource::Usual,
-            Ok(&[a, b]) if a != b && (b - a).is_finite() => AxisSource::Span(a, b),
-            Ok([_, _, ..]) => {
-                let reason = "a span is two different finite numbers, as in x=0:1";
-                return Err(Problem::selection(text, reason));
+        let source = match name {
+            None => AxisSource::Usual,
+            Some(_) => {
+                Spacing::parse(text, source)?.map_or(AxisSource::Named(source.to_owned()), AxisSource::Even)
             }
-            _ => AxisSource::Named(source.to_owned()),
         };
         self.axes.push((axis, source));
         Ok(())
     }
-}
-
-fn split_item(text: &str) -> Result<(Option<&str>, &str)> {
-    let (name, source) = match text.split_once('=') {
-        Some((name, source)) => (Some(name.trim()), source.trim()),
-        None => (None, text.trim()),
-    };
-    if source.is_empty() || name == Some("") {
-        return Err(Problem::selection(text, "write SOURCE or NAME=SOURCE"));
-    }
-    Ok((name, source))
 }

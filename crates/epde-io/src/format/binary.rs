@@ -49,7 +49,7 @@ impl NumberType {
     }
 
     /// Each record of `stride` bytes, from `offset` on.
-    pub fn records(
+    fn records(
         bytes: &[u8],
         offset: usize,
         stride: usize,
@@ -58,7 +58,7 @@ impl NumberType {
     }
 
     /// Converts the first `N` bytes of each record, taken in little-endian order.
-    pub fn each<'a, const N: usize, T: Send>(
+    fn each<'a, const N: usize, T: Send>(
         self,
         records: impl IndexedParallelIterator<Item = &'a [u8]>,
         convert: impl Fn([u8; N]) -> T + Sync,

@@ -7,9 +7,10 @@
 use flate2::bufread::ZlibDecoder;
 
 use super::binary::{Kind, NumberType};
-use super::read_limited;
-use crate::contents::{Array, Budget, Node};
+use crate::array::Array;
 use crate::error::{Problem, Result, quote};
+use crate::limits::{Budget, read_limited};
+use crate::node::Node;
 
 pub(super) const SPARSE_ADVICE: &str = "sparse; save it with full()";
 pub(super) const OBJECT_ADVICE: &str = "a MATLAB object; save its numbers as plain arrays";
@@ -36,7 +37,8 @@ pub(super) fn has_header(bytes: &[u8]) -> bool {
 }
 
 /// Reads a file for which [`has_header`] holds.
-pub(super) fn read(bytes: &[u8], budget: &mut Budget) -> Result<Node> {
+pub(super) fn read(bytes: &[u8]) -> Result<Node> {
+    let budget = &mut Budget::default();
     let (header, bytes) = bytes.split_at(HEADER_BYTES);
     let big_endian = header.ends_with(b"MI");
     let mut file = Elements { bytes, big_endian };
@@ -129,7 +131,7 @@ impl<'a> Elements<'a> {
     fn matrix(&mut self, budget: &mut Budget, depth: usize) -> Result<(String, Node)> {
         budget.node(depth)?;
         if self.bytes.is_empty() {
-            return Ok((String::new(), Node::Other("empty")));
+            return Ok((String::new(), Node::other("empty")));
         }
         let flags = self.next()?.1.word()?;
         let class = flags & 0xff;
@@ -137,7 +139,7 @@ impl<'a> Elements<'a> {
         if class != OPAQUE {
             shape.extend(self.next_numbers()?.iter().map(|&len| len as usize));
         }
-        let name = text(self.next()?.1.bytes);
+        let name = text(self.next()?.1.bytes)?;
         let node = match class {
             CELL => {
                 let cell = |_| Ok(self.next_matrix(budget, depth + 1)?.1);
@@ -149,13 +151,13 @@ impl<'a> Elements<'a> {
                 budget.array(&shape)?;
                 let real = self.next_numbers()?;
                 let imaginary = (flags & COMPLEX != 0).then(|| self.next_numbers());
-                let array = Array::from_numbers(&shape, true, real, imaginary.transpose()?);
+                let array = Array::from_columns(&shape, real, imaginary.transpose()?);
                 let short = || damaged(format!("{} does not fill its shape", quote(&name)));
                 Node::Array(as_vector(array.ok_or_else(short)?))
             }
-            CHAR => Node::Other("text"),
-            SPARSE => Node::Other(SPARSE_ADVICE),
-            _ => Node::Other(OBJECT_ADVICE),
+            CHAR => Node::other("text"),
+            SPARSE => Node::other(SPARSE_ADVICE),
+            _ => Node::other(OBJECT_ADVICE),
         };
         Ok((name, node))
     }
@@ -166,7 +168,7 @@ impl<'a> Elements<'a> {
         let names = self.next()?.1.bytes.chunks(name_length);
         let mut structs = Vec::new();
         while names.len() > 0 && !self.bytes.is_empty() {
-            let member = |name| Ok((text(name), self.next_matrix(budget, depth + 1)?.1));
+            let member = |name| Ok((text(name)?, self.next_matrix(budget, depth + 1)?.1));
             let members = names.clone().map(member).collect::<Result<_>>()?;
             structs.push(Node::Struct(members));
         }
@@ -179,13 +181,14 @@ impl<'a> Elements<'a> {
 
 /// MATLAB stores a vector as a matrix of one row or one column.
 pub(super) fn as_vector(array: Array) -> Array {
-    match array.real.ndim() {
+    match array.ndim() {
         2 => array.squeezed(),
         _ => array,
     }
 }
 
-fn text(bytes: &[u8]) -> String {
+/// A name, which a zero may end.
+pub(super) fn text(bytes: &[u8]) -> Result<String> {
     let end = bytes.iter().position(|&byte| byte == 0);
-    String::from_utf8_lossy(&bytes[..end.unwrap_or(bytes.len())]).into_owned()
+    String::from_utf8(bytes[..end.unwrap_or(bytes.len())].to_vec()).map_err(damaged)
 }

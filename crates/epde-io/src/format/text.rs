@@ -1,47 +1,71 @@
 //! Delimited text, as rows of cells.
 
+use encoding_rs::Encoding;
+
 use crate::error::{Problem, Result};
 use crate::table::{Cell, Sheet};
 
 /// The separators in order of preference. A space stands for any run of blanks.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
+/// No text holds this byte, so it leaves each line whole.
+const NO_SEPARATOR: u8 = 0;
 /// How many lines at the end of the text decide the separator.
 const SAMPLE_LINES: usize = 200;
 
-pub(super) fn read(bytes: &[u8]) -> Result<Sheet> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+/// A byte-order mark wins over `encoding`.
+pub(super) fn read(bytes: &[u8], encoding: &'static Encoding) -> Result<Sheet> {
+    let (text, encoding, is_malformed) = encoding.decode(bytes);
     if text.contains('\0') {
         let message = "the file is neither text nor NPY, NPZ, MAT, HDF5, NetCDF or xlsx; \
                        save it as one of these, or as CSV in UTF-8";
         return Err(Problem::Unsupported(message.to_owned()));
+    } else if is_malformed {
+        let line =
+            text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().matches('\n').count() + 1;
+        let reason = format!(
+            "the text is not in {}; save it in UTF-8, or name its encoding, as in --encoding windows-1252",
+            encoding.name()
+        );
+        return Err(Problem::Line { line, reason });
     }
-    let mut line_ends = text.trim_end().rmatch_indices(['\n', '\r']);
-    let sample = &text[line_ends.nth(SAMPLE_LINES).map_or(0, |(i, _)| i)..];
-    let mut best = (SEPARATORS[0], 0.0);
-    for separator in SEPARATORS {
-        let share = share_of_values(&split(sample, separator)?);
-        if share > best.1 {
-            best = (separator, share);
-        }
-        if share == 1.0 {
-            break;
-        }
-    }
-    split(&text, best.0)
+    split(&text, separator(&text)?)
 }
 
-/// The share of a sheet's text that is numbers or dates, in rows that the separator splits.
-fn share_of_values(sheet: &Sheet) -> f64 {
-    let (mut values, mut all) = (0, 1);
-    for row in sheet.rows().filter(|row| !row.is_comment()) {
-        for cell in row.cells() {
-            let kind = Cell::of(cell);
-            let is_value = kind == Cell::Value && row.len() > 1;
-            values += if is_value { cell.len() + 1 } else { 0 };
-            all += if kind == Cell::Missing { 0 } else { cell.len() + 1 };
+/// The first separator that suits over half as much of the text as the best one does. Titles and headers
+/// hold blanks and commas of their own, so being the best says little.
+fn separator(text: &str) -> Result<u8> {
+    let mut line_ends = text.trim_end().rmatch_indices(['\n', '\r']);
+    let sample = &text[line_ends.nth(SAMPLE_LINES).map_or(0, |(i, _)| i)..];
+    let mut scores = Vec::new();
+    for separator in SEPARATORS.into_iter().chain([NO_SEPARATOR]) {
+        let sheet = split(sample, separator)?;
+        let rows =
+            sheet.rows().filter(|row| !row.is_comment() && (row.len() > 1 || separator == NO_SEPARATOR));
+        scores.push((separator, rows.map(|row| merit(row.cells())).sum::<usize>()));
+    }
+    let best = scores.iter().map(|(_, score)| *score).max().unwrap_or(0);
+    Ok(scores.iter().find(|(_, score)| 2 * score > best).map_or(SEPARATORS[0], |(separator, _)| *separator))
+}
+
+/// How much some cells look like a row of data. One value among words, as in a title, counts little, and
+/// values that another separator would part show that this is the wrong one.
+fn merit<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
+    let (mut values, mut missing, mut words) = (0, 0, 0);
+    for cell in cells {
+        match Cell::of(cell) {
+            Cell::Value => values += 1,
+            Cell::Missing => missing += 1,
+            Cell::Text if cell.split(SEPARATORS.map(char::from)).all(|part| Cell::of(part) != Cell::Text) => {
+                return 0;
+            }
+            Cell::Text => words += 1,
         }
     }
-    values as f64 / (all - 1).max(1) as f64
+    match values {
+        0 => 0,
+        1 if words > 0 && missing == 0 => 1,
+        _ => 10,
+    }
 }
 
 fn split(text: &str, separator: u8) -> Result<Sheet> {

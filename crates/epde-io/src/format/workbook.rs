@@ -1,12 +1,16 @@
 //! Spreadsheets in the xlsx format, as rows of cells.
 
+use std::collections::HashSet;
 use std::io::Cursor;
 
 use calamine::{DataRef, ExcelDateTime, Reader, Xlsx, XlsxError};
 
-use crate::contents::within;
 use crate::error::{Problem, Result, quote};
+use crate::limits::within;
 use crate::table::{Cell, MAX_CELLS, Sheet};
+
+/// Among times without dates, a cell past so many days is a date all the same, as in a title. It is in 1927.
+const EARLIEST_DATE: f64 = 10_000.0;
 
 /// Reads the worksheet with the most numbers. Dates count, and so do numbers that are stored as text.
 pub(super) fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Sheet> {
@@ -37,14 +41,21 @@ fn read_sheet(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<(Sheet, usiz
         Err(XlsxError::NotAWorksheet(_)) => return Ok((Sheet::default(), 0)),
         reader => reader.map_err(damaged)?,
     };
-    let mut cells = Vec::new();
+    let (mut values, mut durations) = (Vec::new(), HashSet::new());
     while let Some(cell) = reader.next_cell().map_err(damaged)? {
-        let value = cell.get_value();
-        if *value != DataRef::Empty {
-            let (row, column) = cell.get_position();
-            cells.push((row as usize, column as usize, text(value)));
+        let ((row, column), value) = (cell.get_position(), cell.get_value());
+        // A column that starts within the first day holds times without dates, also where it passes 24:00.
+        if matches!(value, DataRef::DateTime(instant) if instant.is_duration() || instant.as_f64() < 1.0) {
+            durations.insert(column);
         }
+        if *value != DataRef::Empty {
+            values.push((row, column, value.clone()));
+        }
+        within(values.len(), MAX_CELLS, "cells")?;
     }
+    let spell =
+        |(row, column, value)| (row as usize, column as usize, text(&value, durations.contains(&column)));
+    let mut cells: Vec<_> = values.into_iter().map(spell).collect();
     let numbers = cells.iter().filter(|(_, _, text)| Cell::of(text.trim()) == Cell::Value).count();
     cells.sort_by_key(|&(row, column, _)| (row, column));
     let width = cells.iter().map(|cell| cell.1 + 1).max().unwrap_or(0);
@@ -62,7 +73,7 @@ fn read_sheet(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<(Sheet, usiz
 }
 
 /// A cell as a text file would spell it. Exponent notation cannot be taken for grouped thousands.
-fn text(value: &DataRef) -> String {
+fn text(value: &DataRef, among_durations: bool) -> String {
     match value {
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) if number.fract() == 0.0 => number.to_string(),
@@ -70,15 +81,15 @@ fn text(value: &DataRef) -> String {
         DataRef::Bool(flag) => flag.to_string(),
         DataRef::SharedString(text) => (*text).to_owned(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
-        DataRef::DateTime(instant) => date_text(instant),
+        DataRef::DateTime(instant) => date_text(instant, among_durations),
         DataRef::Error(error) => error.to_string(),
         DataRef::Empty => String::new(),
     }
 }
 
-fn date_text(instant: &ExcelDateTime) -> String {
+fn date_text(instant: &ExcelDateTime, among_durations: bool) -> String {
     let days = instant.as_f64();
-    if instant.is_duration() || days < 1.0 {
+    if instant.is_duration() || among_durations && days < EARLIEST_DATE {
         let milliseconds = (days * 86_400_000.0).round() as i64;
         let (minutes, seconds) = (milliseconds / 60_000, (milliseconds % 60_000) as f64 / 1e3);
         return format!("{}:{:02}:{seconds:06.3}", minutes / 60, minutes % 60);

@@ -1,14 +1,16 @@
 //! Runs from a file of named arrays.
 
-use super::axes::{self, AxisData};
+use epde_data::{DataError, MAX_VARIABLES};
+
+use super::assemble::assemble;
+use super::axes;
 use super::index::{self, Picked};
+use super::part::Part;
 use super::pieces::{Cutter, Piece, check_run_count};
-use super::{Part, samples};
-use crate::contents::{Entry, Node, Values, describe_all};
 use crate::error::{Problem, Result, list, quote};
 use crate::names::{self, Draft};
+use crate::node::{Entry, Node, describe_all};
 use crate::selection::{Item, Request};
-use epde_data::{DataError, MAX_VARIABLES};
 
 pub(super) fn resolve(entries: Vec<Entry>, request: &Request, notes: &mut Vec<String>) -> Result<Part> {
     if entries.iter().all(|entry| entry.node.size() == 0) {
@@ -20,18 +22,23 @@ pub(super) fn resolve(entries: Vec<Entry>, request: &Request, notes: &mut Vec<St
             )),
         });
     }
-    if let Some(column) = &request.run_column {
-        let reason = "only a table has a run column; mark the runs of an array with [*]";
+    if let Some(column) = [&request.run_column, &request.replicate_column, &request.variable_column]
+        .into_iter()
+        .flatten()
+        .next()
+    {
+        let reason = "only a table has columns of labels; mark the runs of an array with [*]";
         return Err(Problem::selection(column, reason));
     }
     let axes = axes::find(&entries, request)?;
     let cutter = Cutter { axes: &axes, stated: !request.axes.is_empty() };
     let pieces = variables(&entries, &cutter, request, notes)?;
-    // The pieces now own their memory alone, so they become runs without a copy.
     drop(entries);
-    let real = pieces.into_iter().flat_map(|piece| piece.into_real(notes));
-    let (drafts, values): (Vec<_>, Vec<_>) = real.unzip();
-    assemble(&axes, drafts, values, notes)
+    notes.extend(
+        axes.iter()
+            .filter_map(|axis| names::axis_note(axis.axis, axis.label.as_deref()?, axis.unit.as_ref())),
+    );
+    assemble(&axes, pieces, request, notes)
 }
 
 fn variables(
@@ -90,7 +97,7 @@ fn all_fields(
     let used: Vec<_> = whole_inputs.map(|input| input.entry).chain(axes).collect();
     let (mut fields, mut misfits) = (Vec::new(), Vec::new());
     for (i, entry) in entries.iter().enumerate() {
-        if used.contains(&i) || entry.node.size() <= 1 {
+        if used.contains(&i) || entry.node.size() <= 1 || entry.node.is_auxiliary() {
             continue;
         }
         match cutter.fields(Picked::whole(entries, i)) {
@@ -103,7 +110,7 @@ fn all_fields(
         }
     }
     // A misfit about as large as a field is a field of the wrong length, not a setting.
-    let field_size = |field: &Piece| field.runs.iter().map(|run| run.real.len()).sum();
+    let field_size = |field: &Piece| field.runs.iter().map(|run| run.size()).sum();
     let field_size: usize = fields.first().map_or(0, field_size);
     misfits.sort_by_key(|(entry, _)| entry.node.size());
     let of_other_runs = |entry: &Entry| matches!(&entry.node, Node::Cells(cells) if cutter.run_count() > 1 && cells.len() != cutter.run_count());
@@ -174,28 +181,4 @@ fn name_inferred(fields: &mut [Piece], entries: &[Entry], items: &[Item]) -> Res
         }
     }
     Ok(())
-}
-
-/// `values` has, for each variable, an array for each run.
-fn assemble(
-    axes: &[AxisData],
-    drafts: Vec<Draft>,
-    values: Vec<Vec<Values>>,
-    notes: &mut Vec<String>,
-) -> Result<Part> {
-    let letters: Vec<_> = axes.iter().map(|axis| axis.axis).collect();
-    let variables = names::finish(drafts, &letters, notes)?;
-    let run_count = values.first().map_or(0, Vec::len);
-    for axis in axes.iter().filter(|axis| axis.run_count() > 1) {
-        check_run_count(&axis.axis.to_string(), axis.run_count(), run_count)?;
-    }
-    let mut values: Vec<_> = values.into_iter().map(Vec::into_iter).collect();
-    let mut runs = Vec::new();
-    for run in 0..run_count {
-        let arrays: Vec<_> = values.iter_mut().flat_map(Iterator::next).map(Values::into_owned).collect();
-        let lengths = axes.iter().zip(arrays[0].shape());
-        let coordinates = lengths.map(|(axis, &len)| axis.values(run, len)).collect();
-        runs.push(samples::on_grid(&letters, coordinates, arrays, &variables, notes)?);
-    }
-    Ok(Part { axes: letters, variables, runs, time_unit: None })
 }

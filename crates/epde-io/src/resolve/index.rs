@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use crate::contents::{Array, Entry, Node, describe_all};
+use crate::array::Array;
 use crate::error::{Problem, Result};
 use crate::names;
+use crate::node::{Entry, Node, describe_all};
 
 /// The most runs that `*` may make.
 const MAX_RUNS: usize = 100_000;
@@ -30,14 +31,19 @@ pub(super) struct Picked {
 
 impl Picked {
     pub fn whole(entries: &[Entry], entry: usize) -> Picked {
-        Picked { label: entries[entry].name.clone(), entry, nodes: vec![entries[entry].node.clone()] }
+        let nodes = match entries[entry].node.clone() {
+            Node::Runs(runs) => runs,
+            node => vec![node],
+        };
+        Picked { label: entries[entry].name.clone(), entry, nodes }
     }
 
     /// Makes runs of a dimension whose name passes a test, as `*` would.
-    pub fn with_runs_along(self, is_run: impl Fn(&str) -> bool) -> Result<Picked> {
+    pub fn with_runs_along(self, is_run: impl Fn(&Array, &str) -> bool) -> Result<Picked> {
         let runs = |node: Node| {
             let Node::Array(array) = node else { return Ok(vec![node]) };
-            let arrays = match array.dimensions.iter().position(|name| name.as_deref().is_some_and(&is_run)) {
+            let mut names = array.dimensions.iter().map(|dimension| dimension.name.as_deref());
+            let arrays = match names.position(|name| name.is_some_and(|name| is_run(&array, name))) {
                 Some(dimension) => slice(array, dimension, Subscript::Runs)?,
                 None => vec![array],
             };
@@ -137,7 +143,7 @@ fn apply(node: Node, bracket: &[Subscript]) -> Result<Vec<Node>, String> {
             })
         }
         (Node::Cells(_), _) => Err("cells take one subscript, as in U[0][:,1]".to_owned()),
-        (Node::Array(array), _) if bracket.len() > array.real.ndim() => {
+        (Node::Array(array), _) if bracket.len() > array.ndim() => {
             Err(format!("that is too many subscripts for {}", array.describe()))
         }
         (Node::Array(array), _) => {
@@ -153,12 +159,9 @@ fn apply(node: Node, bracket: &[Subscript]) -> Result<Vec<Node>, String> {
 }
 
 fn slice(array: Array, dimension: usize, subscript: Subscript) -> Result<Vec<Array>, String> {
-    let range = subscript.indices(array.real.shape()[dimension])?;
+    let range = subscript.indices(array.dimensions[dimension].len)?;
     Ok(match subscript {
-        Subscript::Slice(..) => {
-            let (along, slice) = (ndarray::Axis(dimension), range.into());
-            vec![array.map(|values| values.slice_axis_move(along, slice))]
-        }
+        Subscript::Slice(..) => vec![array.slice(dimension, range)],
         _ => range.map(|i| array.clone().at(dimension, i)).collect(),
     })
 }
@@ -168,7 +171,7 @@ pub(super) fn into_array(node: Node, label: &str) -> Result<Array> {
     match node {
         Node::Array(array) => Ok(array.squeezed()),
         Node::Cells(mut cells) if cells.len() == 1 => into_array(cells.remove(0), label),
-        Node::Cells(_) => Err(Problem::selection(label, "it holds cells; pick one with [0]")),
+        Node::Cells(_) | Node::Runs(_) => Err(Problem::selection(label, "it holds cells; pick one with [0]")),
         Node::Struct(_) => Err(Problem::selection(label, "it is a struct; name a member")),
         Node::Other(words) => Err(Problem::selection(label, format!("it is {words}"))),
     }

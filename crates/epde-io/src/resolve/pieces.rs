@@ -1,15 +1,14 @@
 //! Variables on a grid, cut out of arrays and cells.
 
+use epde_data::{Role, Variable};
+
 use super::axes::AxisData;
 use super::fit::{Frame, MAX_SPLIT};
 use super::index::{Picked, into_array};
-use crate::contents::{Array, Node, Values};
+use crate::array::Array;
 use crate::error::{Problem, Result, quote};
 use crate::names::{self, Draft};
-use epde_data::{Role, Variable};
-
-/// An imaginary part is rounding error if it stays below this share of the largest real part.
-const NEGLIGIBLE: f64 = 1e-4;
+use crate::node::Node;
 
 /// One variable, with its dimensions in the order of the axes.
 pub(super) struct Piece {
@@ -40,7 +39,7 @@ impl Cutter<'_> {
     /// A dimension that is named as runs are, and is no axis, holds runs.
     fn with_named_runs(&self, picked: Picked) -> Result<Picked> {
         let is_axis = |name: &str| self.axes.iter().any(|axis| axis.dimension.as_deref() == Some(name));
-        picked.with_runs_along(|name| names::names_run(name) && !is_axis(name))
+        picked.with_runs_along(|_, name| names::names_run(name) && !is_axis(name))
     }
 
     /// The fields in a source. Cells are runs if the axes have as many, and else fields.
@@ -94,14 +93,8 @@ impl Cutter<'_> {
         }
         check_run_count(label, nodes.len(), count)?;
         let spread = |(node, like): (Node, &Array)| {
-            let shape = like.real.shape();
-            let frame = Frame { lengths: shape.iter().copied().map(Some).collect(), ..self.frame(0) };
-            let array = frame.spread(into_array(node, label)?, label)?;
-            let fill = |values: Values| match values.broadcast(shape) {
-                Some(filled) if values.shape() != shape => filled.to_shared(),
-                _ => values,
-            };
-            Ok(array.map(fill))
+            let frame = Frame { lengths: like.shape().into_iter().map(Some).collect(), ..self.frame(0) };
+            frame.spread(into_array(node, label)?, label)
         };
         let runs = nodes.into_iter().zip(&field.runs).map(spread);
         Ok(Piece::new(label, Role::Input, picked.entry, runs.collect::<Result<_>>()?))
@@ -139,44 +132,17 @@ impl Piece {
 
     /// Whether its first run only repeats an axis's coordinates, as a mesh grid does.
     pub fn repeats_axis(&self, axes: &[AxisData]) -> bool {
-        axes.iter().enumerate().any(|(position, axis)| {
-            let lanes = self.runs[0].real.lanes(ndarray::Axis(position));
-            let repeats = |values: &[f64]| lanes.into_iter().all(|lane| lane.iter().eq(values));
-            axis.listed(0).is_some_and(repeats)
-        })
+        // What cannot be read is reported when the field is.
+        let repeats = |position, values| {
+            self.runs[0].size() > 0 && self.runs[0].repeats(position, values).unwrap_or(false)
+        };
+        axes.iter()
+            .enumerate()
+            .any(|(position, axis)| axis.listed(0).is_some_and(|values| repeats(position, values)))
     }
 
     /// Whether it is the same part of the same array as another.
     pub fn is_same(&self, other: &Piece) -> bool {
-        self.runs[0].real.as_ptr() == other.runs[0].real.as_ptr()
-    }
-
-    /// The real variables in this one: its real part, and its imaginary part unless negligible.
-    pub fn into_real(self, notes: &mut Vec<String>) -> Vec<(Draft, Vec<Values>)> {
-        let is_complex = self.runs.iter().any(|array| array.imaginary.is_some());
-        let parts = self.runs.into_iter().map(|array| (array.real, array.imaginary));
-        let (real, imaginary): (Vec<_>, Vec<_>) = parts.unzip();
-        if !is_complex {
-            return vec![(self.draft, real)];
-        }
-        let or_zero =
-            |(part, real): (Option<Values>, &Values)| part.unwrap_or_else(|| Values::zeros(real.shape()));
-        let imaginary: Vec<_> = imaginary.into_iter().zip(&real).map(or_zero).collect();
-        let largest = |runs: &[Values]| {
-            (runs.iter()).fold(0.0, |max: f64, run| run.fold(max, |max, v| max.max(v.abs())))
-        };
-        let label = quote(&self.draft.variable.label);
-        if largest(&imaginary) <= NEGLIGIBLE * largest(&real) {
-            notes.push(format!("the imaginary part of {label} is negligible, and is dropped"));
-            return vec![(self.draft, real)];
-        }
-        notes.push(format!("{label} is complex, and is split in two real variables"));
-        let part = |suffix: &str, words: &str| {
-            let mut draft = self.draft.clone();
-            draft.variable.name += suffix;
-            draft.variable.label += words;
-            draft
-        };
-        vec![(part("_re", ", real part"), real), (part("_im", ", imaginary part"), imaginary)]
+        self.runs[0].is_same(&other.runs[0])
     }
 }

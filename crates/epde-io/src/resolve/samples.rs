@@ -1,112 +1,92 @@
-//! Puts samples in order, and decides whether rows make a grid.
+//! Puts rows in order, and decides whether they make a grid.
 
+use epde_data::{Axis, Grid, GridRun, Run, ScatteredRun, distinct, even_step};
 use ndarray::{Array1, Array2, ArrayD};
 
-use crate::error::{Problem, Result, list};
-use epde_data::distinct;
-use epde_data::even_step;
-use epde_data::{Axis, DataError, Grid, GridRun, Run, ScatteredRun, Variable};
+use crate::error::Result;
+use crate::limits::count;
 
 /// Rows make a grid if they fill at least one in this many of its points.
 const SPARSEST_GRID: usize = 2;
 
-/// A run from arrays whose coordinates may be in any order.
-pub(super) fn on_grid(
-    axes: &[Axis],
-    mut coordinates: Vec<Vec<f64>>,
-    mut values: Vec<ArrayD<f64>>,
-    variables: &[Variable],
-    notes: &mut Vec<String>,
-) -> Result<Run> {
-    let expected: Vec<_> = coordinates.iter().map(Vec::len).collect();
-    if let Some(i) = values.iter().position(|array| array.shape() != expected) {
-        let (name, found) = (variables[i].label.clone(), values[i].shape().to_vec());
-        return Err(DataError::ShapeMismatch { name, expected, found }.into());
+/// Points, whose coordinates must be finite, and the variables' values there.
+pub(super) struct Rows {
+    /// For each axis, each row's coordinate.
+    pub points: Vec<Vec<f64>>,
+    /// For each variable, each row's value.
+    pub values: Vec<Vec<f64>>,
+}
+
+impl Rows {
+    /// `check` sees the positions of the rows at each point that has several.
+    pub fn into_run(
+        self,
+        axes: &[Axis],
+        check: impl FnOnce(&Rows, &[&[usize]]) -> Result<()>,
+        notes: &mut Vec<String>,
+    ) -> Result<Run> {
+        if matches!(&self.points[..], [times] if times.is_sorted_by(|a, b| a < b)) {
+            let arrays = self.values.into_iter().map(|column| Array1::from(column).into_dyn()).collect();
+            return grid_run(axes, self.points, arrays, notes);
+        }
+        let point = |row: usize| self.points.iter().map(move |along| along[row]);
+        let mut order: Vec<_> = (0..self.points[0].len()).collect();
+        order.sort_by(|&a, &b| point(a).partial_cmp(point(b)).unwrap_or(std::cmp::Ordering::Equal));
+        let sets: Vec<_> = order.chunk_by(|&a, &b| point(a).eq(point(b))).collect();
+        check(&self, &sets.iter().copied().filter(|set| set.len() > 1).collect::<Vec<_>>())?;
+        let rows = self.merged(&sets);
+        let len = rows.points[0].len();
+        let levels: Vec<_> = rows.points.iter().cloned().map(distinct).collect();
+        let size = count(levels.iter().map(Vec::len));
+        if len > sets.len() {
+            notes.push("readings at the same point are kept as replicates".to_owned());
+        } else if size > SPARSEST_GRID * len {
+            notes.push("the rows lie on no grid, and are read as scattered points".to_owned());
+        } else {
+            if size > len {
+                notes
+                    .push(format!("{} of the grid's {size} points have no row, and are missing", size - len));
+            } else if axes.len() == 1 && !order.is_sorted() {
+                notes.push(format!("the rows are sorted by {}", axes[0]));
+            }
+            let arrays = rows.on_grid(&levels);
+            return grid_run(axes, levels, arrays, notes);
+        }
+        Ok(Run::Scattered(ScatteredRun {
+            points: Array2::from_shape_fn((len, axes.len()), |(row, axis)| rows.points[axis][row]),
+            values: rows.values.into_iter().map(Array1::from).collect(),
+        }))
     }
-    for (position, (axis, along)) in axes.iter().zip(&mut coordinates).enumerate() {
-        epde_data::check_finite(&*along)
-            .map_err(|error| Problem::Mismatch(format!("on the axis {axis}, {error}")))?;
-        let order = sorted_rows(
-            &[*axis],
-            std::slice::from_ref(along),
-            |i| format!("index {i}"),
-            "keep one sample for each",
-        )?;
-        if !order.is_sorted() {
-            notes.push(format!("the samples are sorted by {axis}"));
-            *along = order.iter().map(|&i| along[i]).collect();
-            for array in &mut values {
-                *array = array.select(ndarray::Axis(position), &order);
+
+    /// Each set of rows at one point becomes as few rows as hold every variable's readings there.
+    fn merged(&self, sets: &[&[usize]]) -> Rows {
+        let mut rows =
+            Rows { points: vec![Vec::new(); self.points.len()], values: vec![Vec::new(); self.values.len()] };
+        for set in sets {
+            let mut len = rows.points[0].len() + 1;
+            for (to, from) in rows.values.iter_mut().zip(&self.values) {
+                to.extend(set.iter().map(|&row| from[row]).filter(|value| !value.is_nan()));
+                len = len.max(to.len());
+            }
+            rows.values.iter_mut().for_each(|values| values.resize(len, f64::NAN));
+            rows.points.iter_mut().zip(&self.points).for_each(|(to, from)| to.resize(len, from[set[0]]));
+        }
+        rows
+    }
+
+    fn on_grid(&self, levels: &[Vec<f64>]) -> Vec<ArrayD<f64>> {
+        let shape: Vec<_> = levels.iter().map(Vec::len).collect();
+        let mut arrays = vec![ArrayD::from_elem(shape, f64::NAN); self.values.len()];
+        let mut index = vec![0; levels.len()];
+        for row in 0..self.points[0].len() {
+            for (axis, position) in index.iter_mut().enumerate() {
+                *position = levels[axis].partition_point(|&level| level < self.points[axis][row]);
+            }
+            for (array, column) in arrays.iter_mut().zip(&self.values) {
+                array[&index[..]] = column[row];
             }
         }
-    }
-    grid_run(axes, coordinates, values, notes)
-}
-
-/// A run from rows, each a point and the variables' values there. Coordinates must be finite.
-pub(super) fn from_rows(
-    axes: &[Axis],
-    points: &[Vec<f64>],
-    values: Vec<Vec<f64>>,
-    place: impl Fn(usize) -> String,
-    notes: &mut Vec<String>,
-) -> Result<Run> {
-    let fix = "keep one row for each, or name the column that tells them apart, as in \
-               --axes t,x or --axes t,run=COLUMN";
-    if let [times] = points
-        && times.is_sorted_by(|a, b| a < b)
-    {
-        let arrays = values.into_iter().map(|column| Array1::from(column).into_dyn()).collect();
-        return grid_run(axes, points.to_vec(), arrays, notes);
-    }
-    let order = sorted_rows(axes, points, place, fix)?;
-    let levels: Vec<_> = points.iter().cloned().map(distinct).collect();
-    let shape: Vec<_> = levels.iter().map(Vec::len).collect();
-    let size = shape.iter().fold(1, |n: usize, &len| n.saturating_mul(len));
-    let rows = order.len();
-    if size > SPARSEST_GRID * rows {
-        notes.push("the rows lie on no grid, and are read as scattered points".to_owned());
-        let in_order = |column: Vec<f64>| order.iter().map(|&row| column[row]).collect::<Array1<_>>();
-        return Ok(Run::Scattered(ScatteredRun {
-            points: Array2::from_shape_fn((rows, axes.len()), |(i, axis)| points[axis][order[i]]),
-            values: values.into_iter().map(in_order).collect(),
-        }));
-    }
-    if size > rows {
-        notes.push(format!("{} of the grid's {size} points have no row, and are missing", size - rows));
-    } else if axes.len() == 1 && !order.is_sorted() {
-        notes.push(format!("the rows are sorted by {}", axes[0]));
-    }
-    let mut arrays = vec![ArrayD::from_elem(shape, f64::NAN); values.len()];
-    let mut index = vec![0; axes.len()];
-    for row in 0..rows {
-        for (axis, position) in index.iter_mut().enumerate() {
-            *position = levels[axis].partition_point(|&level| level < points[axis][row]);
-        }
-        for (array, column) in arrays.iter_mut().zip(&values) {
-            array[&index[..]] = column[row];
-        }
-    }
-    grid_run(axes, levels, arrays, notes)
-}
-
-/// The rows in the order of their points, which must all differ.
-fn sorted_rows(
-    axes: &[Axis],
-    points: &[Vec<f64>],
-    place: impl Fn(usize) -> String,
-    fix: &'static str,
-) -> Result<Vec<usize>> {
-    let point = |row: usize| points.iter().map(move |column| column[row]);
-    let mut order: Vec<_> = (0..points[0].len()).collect();
-    order.sort_by(|&a, &b| point(a).partial_cmp(point(b)).unwrap_or(std::cmp::Ordering::Equal));
-    match order.windows(2).find(|pair| point(pair[0]).eq(point(pair[1]))) {
-        None => Ok(order),
-        Some(pair) => Err(Problem::Repeated {
-            point: list(axes.iter().zip(point(pair[0])).map(|(axis, value)| format!("{axis} = {value}"))),
-            places: format!("{} and {}", place(pair[0]), place(pair[1])),
-            fix,
-        }),
+        arrays
     }
 }
 
@@ -116,27 +96,19 @@ fn grid_run(
     values: Vec<ArrayD<f64>>,
     notes: &mut Vec<String>,
 ) -> Result<Run> {
-    for (axis, along) in axes.iter().zip(&mut coordinates) {
-        if restore_even_steps(along) {
-            notes.push(format!("the steps of {axis} are even to single precision, and are made exactly so"));
-        }
-    }
-    let grid = Grid::new(coordinates)?;
-    Ok(Run::Grid(GridRun { grid, values }))
+    axes.iter().zip(&mut coordinates).for_each(|(&axis, along)| restore_even_steps(axis, along, notes));
+    Ok(Run::Grid(GridRun { grid: Grid::new(coordinates)?, values }))
 }
 
 /// Undoes the rounding of an even axis to `f32`, which derivatives would take for noise.
-fn restore_even_steps(coordinates: &mut [f64]) -> bool {
+pub(super) fn restore_even_steps(axis: Axis, coordinates: &mut [f64], notes: &mut Vec<String>) {
     let is_single = coordinates.iter().all(|&c| f64::from(c as f32) == c);
-    if !is_single || even_step(coordinates, f64::EPSILON).is_some() {
-        return false;
+    if is_single
+        && even_step(coordinates, f64::EPSILON).is_none()
+        && let Some(step) = even_step(coordinates, f32::EPSILON.into())
+    {
+        let first = coordinates[0];
+        coordinates.iter_mut().enumerate().for_each(|(i, coordinate)| *coordinate = first + step * i as f64);
+        notes.push(format!("the steps of {axis} are even to single precision, and are made exactly so"));
     }
-    let Some(step) = even_step(coordinates, f32::EPSILON.into()) else {
-        return false;
-    };
-    let first = coordinates[0];
-    for (i, coordinate) in coordinates.iter_mut().enumerate() {
-        *coordinate = first + step * i as f64;
-    }
-    true
 }

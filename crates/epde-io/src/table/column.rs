@@ -1,24 +1,40 @@
-//! Reads one column of cells as numbers, dates or text.
+//! Labelled columns of numbers, dates or text.
 
-use super::date::{DAY, STYLES, Style, elapsed, is_date};
-use super::number::{Mark, is_number};
-use super::sheet::{Cell, Row, is_missing};
-use crate::error::{Problem, Result, quote};
+use std::collections::HashMap;
+use std::hash::Hash;
 
-/// How many of a column's cells decide its kind.
-const SAMPLE_CELLS: usize = 100;
+use epde_data::Axis;
+
+use super::sheet::is_missing;
+use crate::error::{Problem, Result, list, quote};
+use crate::names;
+use crate::time::{Instants, Unit, elapsed};
+
+/// Columns of one length.
+pub(crate) struct Table {
+    pub columns: Vec<Column>,
+    /// Each row's line in the file, unless the columns are arrays.
+    pub lines: Option<Vec<usize>>,
+    pub len: usize,
+}
 
 pub(crate) struct Column {
     pub label: String,
     pub data: Data,
+    /// What the file states apart from the label.
+    pub unit: Option<Unit>,
+    /// The axis whose coordinates the file says that it holds.
+    pub axis: Option<Axis>,
+    /// It describes or repeats another column, and is a variable only on request.
+    pub is_auxiliary: bool,
 }
 
 pub(crate) enum Data {
     /// NaN marks a missing value.
     Numbers(Vec<f64>),
-    /// Nanoseconds since 1970, or since midnight if the cells have no date.
+    /// From 1970, or from midnight if the cells have no date.
     Instants {
-        instants: Vec<Option<i128>>,
+        instants: Instants,
         dated: bool,
     },
     Text(Vec<String>),
@@ -29,15 +45,55 @@ pub(crate) enum Data {
     },
 }
 
+/// A column's values as categories.
+pub(crate) struct Groups {
+    /// Each row's category, numbered in the order of first appearance.
+    pub of_row: Vec<usize>,
+    pub count: usize,
+}
+
+impl Table {
+    /// Where a row is in the file.
+    pub fn place(&self, row: usize) -> String {
+        match &self.lines {
+            Some(lines) => format!("line {}", lines[row]),
+            None => format!("index {row}"),
+        }
+    }
+
+    /// An array's name without the structs around it, or a text column's whole label.
+    pub fn own_name(&self, column: usize) -> &str {
+        let label = &self.columns[column].label;
+        if self.lines.is_some() { label } else { names::member(label) }
+    }
+
+    /// The labels, for a message.
+    pub fn labels(&self) -> String {
+        list(self.columns.iter().map(|column| quote(&column.label)))
+    }
+
+    /// The position of the column that the user means, if there is one.
+    pub fn find(&self, name: &str) -> Result<Option<usize>> {
+        names::find(self.columns.iter().map(|column| &*column.label), name)
+    }
+
+    /// The same, where there must be one.
+    pub fn named(&self, name: &str) -> Result<usize> {
+        let reason = || format!("there is nothing of that name; the file holds {}", self.labels());
+        self.find(name)?.ok_or_else(|| Problem::selection(name, reason()))
+    }
+}
+
 impl Column {
-    /// The column as numbers, with the unit of time if it holds dates or clock times.
-    pub fn numbers(&self) -> Result<(Vec<f64>, Option<&'static str>)> {
+    pub fn new(label: String, data: Data) -> Column {
+        Column { label, data, unit: None, axis: None, is_auxiliary: false }
+    }
+
+    /// The column as numbers. Dates and clock times count from the earliest.
+    pub fn numbers(&self) -> Result<Vec<f64>> {
         match &self.data {
-            Data::Numbers(numbers) => Ok((numbers.clone(), None)),
-            Data::Instants { instants, .. } => {
-                let (times, unit) = elapsed(instants);
-                Ok((times, Some(unit)))
-            }
+            Data::Numbers(numbers) => Ok(numbers.clone()),
+            Data::Instants { instants, .. } => Ok(elapsed(instants).0),
             Data::Text(cells) => {
                 let reason = format!("it holds text such as {}, not numbers", example(cells));
                 Err(Problem::selection(&self.label, reason))
@@ -48,117 +104,45 @@ impl Column {
             }),
         }
     }
+
+    /// The rows by their values. A row without one belongs with the row above it.
+    pub fn groups(&self) -> Result<Groups> {
+        let key = |number: f64| (!number.is_nan()).then(|| (number + 0.0).to_bits());
+        Ok(match &self.data {
+            Data::Text(cells) => Groups::of(cells.iter().map(|cell| (!cell.is_empty()).then_some(cell))),
+            _ => Groups::of(self.numbers()?.into_iter().map(key)),
+        })
+    }
+
+    /// Whether its values recur, on average, at least twice in each of so many runs.
+    pub fn recurs(&self, runs: usize) -> bool {
+        let rises = matches!(&self.data, Data::Numbers(numbers) if numbers.is_sorted_by(|a, b| a < b));
+        !rises && self.groups().is_ok_and(|groups| 2 * runs * groups.count <= groups.of_row.len())
+    }
+}
+
+impl Groups {
+    fn of<K: Hash + Eq>(keys: impl Iterator<Item = Option<K>>) -> Groups {
+        let (mut numbers, mut of_row) = (HashMap::new(), Vec::new());
+        for key in keys {
+            let next = numbers.len();
+            of_row.push(match (&key, of_row.last()) {
+                (None, Some(&above)) => above,
+                _ => *numbers.entry(key).or_insert(next),
+            });
+        }
+        Groups { of_row, count: numbers.len() }
+    }
+
+    /// These rows, sorted into the groups that have any.
+    pub fn split(&self, rows: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
+        let mut rows: Vec<_> = rows.into_iter().collect();
+        rows.sort_by_key(|&row| self.of_row[row]);
+        rows.chunk_by(|&a, &b| self.of_row[a] == self.of_row[b]).map(<[usize]>::to_vec).collect()
+    }
 }
 
 /// The first cell that holds anything, for a message.
 pub(crate) fn example(cells: &[String]) -> String {
     quote(cells.iter().find(|cell| !is_missing(cell)).map_or("", |cell| cell))
-}
-
-/// The cells of one column.
-#[derive(Clone, Copy)]
-pub(super) struct Cells<'a> {
-    pub rows: &'a [Row<'a>],
-    pub column: usize,
-}
-
-impl<'a> Cells<'a> {
-    /// Each cell's line, and its text unless it is missing.
-    fn all(self) -> impl Iterator<Item = (usize, Option<&'a str>)> {
-        self.rows.iter().map(move |row| {
-            let text = row.cell(self.column);
-            (row.line, (!is_missing(text)).then_some(text))
-        })
-    }
-
-    fn present(self) -> impl Iterator<Item = (usize, &'a str)> {
-        self.all().filter_map(|(line, text)| Some((line, text?)))
-    }
-
-    /// The decimal mark of the first cell that shows which it is.
-    pub fn mark(self) -> Option<Mark> {
-        self.present().find_map(|(_, text)| Mark::shown_by(text))
-    }
-
-    /// Reads the column. `mark` is its decimal mark, if the table shows that.
-    pub fn read(self, mark: Option<Mark>) -> Data {
-        let sample = || self.present().take(SAMPLE_CELLS).map(|(_, text)| text);
-        let dates = sample().filter(|text| is_only_date(text)).count();
-        // A cell such as `(2.5)` is a number that cannot be read, and is no text to leave out.
-        let is_figures = |text: &str| text.contains(char::is_numeric) && !text.contains(char::is_alphabetic);
-        let values = sample().filter(|text| is_figures(text) || Cell::of(text) == Cell::Value).count();
-        let data = if 2 * values < sample().count() {
-            let texts = self.rows.iter().map(|row| row.cell(self.column).to_owned());
-            Ok(Data::Text(texts.collect()))
-        } else if 2 * dates > values {
-            self.instants()
-        } else {
-            let number = |(line, text): (usize, Option<&str>)| {
-                text.map_or(Ok(f64::NAN), |text| number(text, mark).map_err(|why| (line, why)))
-            };
-            self.all().map(number).collect::<Result<_, _>>().map(Data::Numbers)
-        };
-        data.unwrap_or_else(|(line, reason)| Data::Faulty { line, reason })
-    }
-
-    fn instants(self) -> Result<Data, (usize, String)> {
-        let mut readings: Vec<(Style, Vec<Option<i128>>)> = Vec::new();
-        let mut furthest = (0, "");
-        for style in STYLES {
-            let parse = |(line, text): (usize, Option<&'a str>)| {
-                text.map(|text| style.parse(text).ok_or((line, text))).transpose()
-            };
-            match self.all().map(parse).collect() {
-                Ok(instants) => readings.push((style, instants)),
-                Err(failure) => furthest = furthest.max(failure),
-            }
-            if let [(Style::Iso, _)] = readings[..] {
-                break;
-            }
-        }
-        let Some((style, instants)) = readings.pop() else {
-            let (line, text) = (furthest.0, quote(furthest.1));
-            let reason = format!("{text} is no date or time like the others; correct or remove it");
-            return Err((line, reason));
-        };
-        let differs = |&i: &usize| readings.iter().any(|(_, other)| other[i] != instants[i]);
-        let runs_back = |&i: &usize| (instants[i - 1].zip(instants[i])).is_some_and(|(a, b)| a - b > DAY / 2);
-        let fault = |row: usize, reason: &str| {
-            let text = quote(self.rows[row].cell(self.column));
-            Err((self.rows[row].line, format!("{text} {reason}")))
-        };
-        let dated = style != Style::Clock;
-        if let Some(row) = (0..instants.len()).find(differs) {
-            fault(row, "may have the day or the month first; write dates as 2024-01-31")
-        } else if !dated
-            && !self.follows_dates()
-            && let Some(row) = (1..instants.len()).find(runs_back)
-        {
-            fault(row, "seems to be past midnight; add the date to the times")
-        } else {
-            Ok(Data::Instants { instants, dated })
-        }
-    }
-
-    fn follows_dates(self) -> bool {
-        let before = self.column.checked_sub(1).map(|column| self.rows[0].cell(column));
-        before.is_some_and(is_only_date)
-    }
-}
-
-fn is_only_date(text: &str) -> bool {
-    !is_number(text) && is_date(text)
-}
-
-fn number(text: &str, mark: Option<Mark>) -> Result<f64, String> {
-    let fault = match mark.unwrap_or(Mark::Point).parse(text) {
-        Some(_) if mark.is_none() && text.contains(',') => {
-            "may have a decimal comma or a thousands comma; write the numbers with a decimal point"
-        }
-        Some(number) if number.is_infinite() => "is infinite; leave the cell empty instead",
-        Some(number) => return Ok(number),
-        None if is_number(text) => "has another decimal mark than the cells above; use one mark",
-        None => "is not a number; correct it, leave the cell empty or remove the line",
-    };
-    Err(format!("{} {fault}", quote(text)))
 }

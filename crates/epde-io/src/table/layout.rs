@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::sheet::{Cell, Row, Sheet};
 use crate::error::{Problem, Result};
-use crate::names::axis_rank;
+use crate::names::{axis_named, axis_rank};
 use epde_data::Axis;
 
 /// How many rows, spread over the sheet, decide which columns hold values.
@@ -13,6 +13,8 @@ const SAMPLE_ROWS: usize = 200;
 pub(super) struct Layout<'a> {
     /// The columns' labels, unless the sheet has no header.
     pub header: Option<Vec<&'a str>>,
+    /// The row of text between the header and the data.
+    pub units: Option<Row<'a>>,
     pub body: Vec<Row<'a>>,
     pub width: usize,
 }
@@ -76,13 +78,14 @@ pub(super) fn find<'a>(sheet: &'a Sheet, notes: &mut Vec<String>) -> Result<Layo
         notes.push(format!("lines outside the table are skipped: {lines}"));
     }
     let header = header_row.map(|i| rows[i].cells().collect());
+    let units = header_row.filter(|i| i + 1 < first).map(|i| rows[i + 1]);
     rows.truncate(last + 1);
     rows.drain(..first);
     let header: Option<Vec<_>> = header.or_else(|| commented_header(sheet, rows[0]));
     let width = header.as_ref().map_or(rows[0].len(), Vec::len);
     let needed = columns.0.iter().rfind(|&&column| column < width);
     check_widths(&rows, needed.map_or(0, |column| column + 1), width)?;
-    Ok(Layout { header, body: rows, width })
+    Ok(Layout { header, units, body: rows, width })
 }
 
 /// Ranks rows of text: names beat the units below them and the titles above them. The last of
@@ -107,7 +110,7 @@ fn commented_header<'a>(sheet: &'a Sheet, first: Row) -> Option<Vec<&'a str>> {
     } else if labels[0].is_empty() && labels.len() > first.len() {
         labels.remove(0);
     }
-    let is_axis = |label: &&str| Axis::ALL.iter().any(|&a| axis_rank(label, a).is_some());
+    let is_axis = |label: &&str| axis_named(label).is_some();
     let fits = row.is_comment() && labels.len() == first.len() && labels.iter().any(is_axis);
     fits.then_some(labels)
 }

@@ -1,8 +1,9 @@
 //! Rows of text cells, from a text file or a spreadsheet.
 
-use super::{date, number};
-use crate::contents::within;
+use super::number;
 use crate::error::Result;
+use crate::limits::within;
+use crate::time::is_date;
 
 /// The most cells in a table.
 pub(crate) const MAX_CELLS: usize = 1 << 26;
@@ -26,7 +27,7 @@ impl Cell {
     pub fn of(text: &str) -> Cell {
         if is_missing(text) {
             Cell::Missing
-        } else if number::is_number(text) || date::is_date(text) {
+        } else if number::is_number(text) || is_date(text) {
             Cell::Value
         } else {
             Cell::Text

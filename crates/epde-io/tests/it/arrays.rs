@@ -1,36 +1,9 @@
 //! The binary formats, against the formulas of `tests/fixtures/generate.py`.
 
-use epde_data::{Axis, Dataset};
-use epde_io::{ReadError, Selection, load, load_bytes};
+use epde_io::{Selection, load, load_bytes};
 
 use crate::common::{assert_refused, coordinates, fixture, names, select, values};
-
-const T: [f64; 6] = [0.0, 0.5, 1.0, 1.5, 2.0, 2.5];
-const X: [f64; 5] = [-2.0, -1.0, 0.0, 1.0, 2.0];
-
-fn read(name: &str, axes: &str, fields: &str) -> Result<Dataset, ReadError> {
-    Ok(load(&[fixture(name)], &select(axes, fields))?.dataset)
-}
-
-/// The first rows of u, times a factor.
-fn u(rows: usize, factor: f64) -> Vec<f64> {
-    (0..5 * rows).map(|k| factor * (10 * (k / 5) + k % 5) as f64).collect()
-}
-
-fn column(j: usize, rows: usize) -> Vec<f64> {
-    (0..rows).map(|i| (10 * i + j) as f64).collect()
-}
-
-#[track_caller]
-fn assert_multiples_of_u(data: &Dataset, factors: &[f64]) {
-    assert_eq!(data.axes(), [Axis::T, Axis::X]);
-    assert_eq!(coordinates(data, 0, 0), T);
-    assert_eq!(coordinates(data, 0, 1), X);
-    assert_eq!(data.field_count(), factors.len());
-    for (field, &factor) in factors.iter().enumerate() {
-        assert_eq!(values(data, 0, field), u(6, factor), "{}", names(data)[field]);
-    }
-}
+use crate::formulas::{T, assert_multiples_of_u, column, read, u};
 
 #[test]
 fn every_numeric_type_and_order_gives_the_same_numbers() {
@@ -163,7 +136,7 @@ fn a_selection_that_does_not_apply_is_explained() {
         ("u.npy", "t=0:1", "u=[:,5]", "outside the length 5"),
         ("u.npy", "t=0:1", "u=[:,-1]", "count from zero"),
         ("u.npy", "t=0:1", "u=[0,0,0]", "too many subscripts"),
-        ("u.npy", "t=0:1", "u=[0:3,0]", "too few samples"),
+        ("u.npy", "t=0:1", "u=[0:1,0]", "does not fit the axes"),
         ("grid.npz", "", "u=usl", "`usol` (5 x 6)"),
         ("grid.npz", "", "u=settings", "pickled"),
         ("grid.npz", "", "x=usol", "it is an axis"),

@@ -10,7 +10,12 @@ pub fn fixture(name: &str) -> PathBuf {
 }
 
 pub fn select(axes: &str, fields: &str) -> Selection {
-    Selection { axes: split_list(axes), fields: split_list(fields), inputs: Vec::new(), base: fixture("") }
+    Selection {
+        axes: split_list(axes),
+        fields: split_list(fields),
+        base: fixture(""),
+        ..Selection::default()
+    }
 }
 
 pub fn names(data: &Dataset) -> Vec<&str> {

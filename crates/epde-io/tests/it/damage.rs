@@ -1,4 +1,6 @@
 //! Damaged input gets an error or a dataset, and never a panic or a huge allocation.
+//!
+//! These are the fuzz targets of our parsers. `PROPTEST_CASES=1000000` runs more of the seeded cases.
 
 use epde_io::{Problem, Selection, load_bytes};
 use proptest::prelude::*;
@@ -8,7 +10,7 @@ use proptest::test_runner::RngSeed;
 use crate::common::{fixture, select};
 use crate::tables::CLEAN;
 
-const FILES: [&str; 12] = [
+const FILES: [&str; 22] = [
     "u.npy",
     "records.npy",
     "grid.npz",
@@ -21,8 +23,20 @@ const FILES: [&str; 12] = [
     "classic.nc",
     "version4.nc",
     "series.xlsx",
+    "nested.npy",
+    "version4.mat",
+    "storage-old.h5",
+    "storage-new.h5",
+    "scales.h5",
+    "records.h5",
+    "seeded.h5",
+    "well.h5",
+    "minutes.nc",
+    "own-times.npz",
 ];
 const SELECTIONS: [(&str, &str); 4] = [("", ""), ("t,x", "u"), ("t=0:1,x=0:1", ""), ("t=0:1", "u=[:,*]")];
+const OWN_TIMES: &str = "t1,u,t2,v\n0,1,0.5,2\n0,2,1,3\n202401,3,,\n";
+const TIDY: &str = "run,rep,t,variable,value\n1,1,0,u,1\n1,2,0,u,2\n1,1,1,v,3\n2,1,1,u,4\n2,1,2,v,5\n";
 
 fn bytes_of(name: &str) -> Vec<u8> {
     std::fs::read(fixture(name)).unwrap()
@@ -38,7 +52,7 @@ fn check(name: &str, bytes: Vec<u8>, selection: &Selection) {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 2000,
+        cases: std::env::var("PROPTEST_CASES").map_or(2000, |cases| cases.parse().unwrap()),
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -59,7 +73,7 @@ proptest! {
 
     #[test]
     fn edited_text(
-        text in one_of(vec![CLEAN, "id;Date;Time;x;u\na;1.2.2024;1:00;0;1,5\na;1.2.2024;2:00;1;2\n"]),
+        text in one_of(vec![CLEAN, "id;Date;Time;x;u\na;1.2.2024;1:00;0;1,5\na;1.2.2024;2:00;1;2\n", OWN_TIMES, TIDY]),
         (axes, fields) in one_of(&SELECTIONS[..]),
         edits in prop::collection::vec((any::<Index>(), 0..4usize, "[-,;:.\"#%/ \t\r\n0-9eTxθ−]{0,3}"), 1..6),
     ) {
@@ -72,9 +86,31 @@ proptest! {
     }
 
     #[test]
+    fn edited_npy_headers(
+        name in one_of(vec!["u.npy", "records.npy", "nested.npy"]),
+        edits in prop::collection::vec((10..128usize, "[][(){}',:\\\\ 0-9<>|fiucMmVUDYs]"), 1..4),
+    ) {
+        let mut bytes = bytes_of(name);
+        for (place, letter) in edits {
+            bytes[place] = letter.as_bytes()[0];
+        }
+        check(name, bytes, &select("t=0:1", ""));
+    }
+
+    #[test]
+    fn garbled_windows(
+        name in one_of(vec!["grid.npz", "descending.npz", "trials.mat", "own-times.npz", "seeded.h5"]),
+        between in r"([txy]=)?(-?[0-3](\.5)?|inf|nan)?[:,](-?[0-3]|1e308)?",
+        trajectories in prop::option::of("[0-3]?:?[0-4]?"),
+        step in prop::option::weighted(0.2, any::<f64>()),
+    ) {
+        check(name, bytes_of(name), &Selection { between: vec![between], trajectories, step, ..select("", "") });
+    }
+
+    #[test]
     fn garbled_selections(
         name in one_of(&FILES[..7]),
-        axes in r"(([txé]|run)(=(t|time|U|0:1|u\.npy|\.)?(\[[0-9:*,]{0,3}\])?)?,?){0,2}",
+        axes in r"(([txé]|run)(=(t|time|U|0:1|0::1|u\.npy|\.)?(\[[0-9:*,]{0,3}\])?)?,?){0,2}",
         fields in r"(([uvx]=)?(u|U|é|state|usol)?(\[[0-2:*,]{0,3}\]?){0,2},?){0,2}",
     ) {
         check(name, bytes_of(name), &select(&axes, &fields));

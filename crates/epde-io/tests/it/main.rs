@@ -3,4 +3,8 @@
 mod arrays;
 mod common;
 mod damage;
+mod described;
+mod formulas;
+mod large;
+mod series;
 mod tables;

@@ -9,12 +9,12 @@ pub const CLEAN: &str = "t,u\n0,1.5\n0.5,-2.25\n1,1234.5\n1.5,4\n2,0.125\n";
 const TIMES: [f64; 5] = [0.0, 0.5, 1.0, 1.5, 2.0];
 const U: [f64; 5] = [1.5, -2.25, 1234.5, 4.0, 0.125];
 
-fn read(text: impl Into<Vec<u8>>, axes: &str, fields: &str) -> Result<Dataset, ReadError> {
+pub fn read(text: impl Into<Vec<u8>>, axes: &str, fields: &str) -> Result<Dataset, ReadError> {
     Ok(load_bytes("data.csv", text.into(), &select(axes, fields))?.dataset)
 }
 
 /// A header above so many generated lines.
-fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
+pub fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
     (0..rows).fold(format!("{header}\n"), |text, i| text + &line(i) + "\n")
 }
 
@@ -27,6 +27,10 @@ fn dialects_give_the_same_series() {
         CLEAN.replace('\n', "\r"),
         CLEAN.replace('\n', ",\n\n,,\n"),
         CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "\t").replace('\n', "\t\n").replace("t\tu", "Run 4 of 12, cooling\n\nTime [s]\tu"),
+        table("t\tu\tsample name", 5, |i| format!("{}\t{}\ttube {i}", TIMES[i], U[i])),
+        "Gain 2 dB\n".repeat(30) + CLEAN,
+        CLEAN.replace(',', " ").replace('.', ","),
         CLEAN.replace(',', " | "),
         CLEAN.replace(',', "   ").replace('\n', "\n  "),
         CLEAN.replace('-', "−"),
@@ -74,8 +78,39 @@ fn dates_and_clock_times_become_elapsed_time() {
     check("date,u", &|i| format!("{} Jan 2024", 7 * i + 1), 7.0);
     check("t,u", &|i| format!("2024-01-01T12:00:00-0{i}:00"), 3600.0);
     check("t,u", &|i| format!("2024-01-01 00:00:0{}", TIMES[i]), 0.5);
+    check("t,u", &|i| format!("2024022{}{:02}", 8 + (22 + i) / 24, (22 + i) % 24), 3600.0);
+    check("t,u", &|i| format!("202401011{}{:02}", (58 + i) / 60, (58 + i) % 60), 60.0);
+    check("t,u", &|i| [2_023_364, 2_023_365, 2_024_001, 2_024_002, 2_024_003][i].to_string(), 1.0);
+    check("t,u", &|i| format!("120{}{:02}", (58 + i) / 60, (58 + i) % 60), 1.0);
     check("t,u", &|i| format!("11:{}:00 PM", 10 + i), 60.0);
     check("Date,Time,u", &|i| format!("2024-01-0{},{}:00", 1 + (22 + i) / 24, (22 + i) % 24), 3600.0);
+}
+
+#[test]
+fn numbers_are_months_only_where_that_explains_a_jump() {
+    let times = |cells: [&str; 5]| {
+        let data = read(table("date,u", 5, |i| format!("{},{}", cells[i], U[i])), "", "").unwrap();
+        coordinates(&data, 0, 0).to_vec()
+    };
+    let days = [0.0, 30.0, 61.0, 92.0, 121.0];
+    assert_eq!(times(["202311", "202312", "202401", "202402", "202403"]), days);
+    assert_eq!(times(["2023.11", "2023.12", "2024.01", "2024.02", "2024.03"]), days);
+    assert_eq!(times(["200001", "200002", "200003", "200004", "200005"])[4], 200_005.0);
+    assert_eq!(times(["2020.1", "2021.1", "2022.1", "2023.1", "2024.1"])[4], 2024.1);
+    // Seconds since 1970, which also spell hours in the year 1801.
+    assert_eq!(
+        times(["1801010101", "1801010102", "1801010103", "1801010104", "1801010105"])[0],
+        1_801_010_101.0
+    );
+}
+
+#[test]
+fn text_is_never_decoded_lossily() {
+    let bytes = b"t;T \xb0C\n0;5\xa0000,5\n1;4\xa0000,5\n".to_vec();
+    assert_refused(read(bytes.clone(), "", ""), "line 1: the text is not in UTF-8");
+    let selection = epde_io::Selection { encoding: Some("windows-1252".into()), ..select("", "") };
+    let data = load_bytes("data.csv", bytes, &selection).unwrap().dataset;
+    assert_eq!((&*data.variables()[0].label, values(&data, 0, 0)), ("T °C", vec![5000.5, 4000.5]));
 }
 
 #[test]
@@ -155,7 +190,7 @@ fn faults_are_named_with_their_line() {
     let cases = [
         (String::new(), "data.csv: the file is empty"),
         ("t,u\n".to_owned(), "no rows of numbers"),
-        ("t,u\n0,1\n1,2\n2,4\n".to_owned(), "too few samples on the axis t: 3"),
+        ("t,u\n0,1\n".to_owned(), "too few samples on the axis t: 1"),
         (format!("{CLEAN}2.5"), "line 7: the table has 2 columns, and this line has 1"),
         (format!("{CLEAN}2.5,1,5"), "line 7: the table has 2 columns, and this line has 3"),
         (format!("{CLEAN}\r\n\r\n1,7"), "t = 1 is repeated, at line 4 and line 9"),

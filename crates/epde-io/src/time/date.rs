@@ -3,13 +3,18 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 
-const SECOND: i128 = 1_000_000_000;
-pub(super) const DAY: i128 = 86_400 * SECOND;
+use super::unit::Unit;
+
+pub(super) const SECOND: i128 = 1_000_000_000;
+pub(crate) const DAY: i128 = 86_400 * SECOND;
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+
+/// Nanoseconds from some origin, or nothing where one is missing.
+pub(crate) type Instants = Vec<Option<i128>>;
 
 /// A way to write dates. All the cells of a column share one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
+pub(crate) enum Style {
     /// ISO 8601, with or without a time and an offset.
     Iso,
     /// A time without a date: `h:mm`, `h:mm:ss.f` or `m:ss.f`.
@@ -18,7 +23,7 @@ pub(super) enum Style {
     Pattern(&'static str),
 }
 
-pub(super) const STYLES: [Style; 17] = [
+pub(crate) const STYLES: [Style; 17] = [
     Style::Iso,
     Style::Clock,
     Style::Pattern("%Y/%m/%d"),
@@ -40,7 +45,6 @@ pub(super) const STYLES: [Style; 17] = [
 
 impl Style {
     pub fn parse(self, text: &str) -> Option<i128> {
-        let since_epoch = |instant: DateTime| instant.duration_since(EPOCH).as_nanos();
         match self {
             Style::Clock => clock(text),
             Style::Iso => match text.parse::<Timestamp>() {
@@ -89,26 +93,26 @@ fn clock_24(text: &str) -> Option<i128> {
     Some(seconds * SECOND + nanoseconds)
 }
 
-pub(super) fn is_date(text: &str) -> bool {
+pub(crate) fn is_date(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit()) && STYLES.iter().any(|style| style.parse(text).is_some())
 }
 
-/// The numbers as dates, if every one that is present reads like 20240131.
-pub(crate) fn compact_dates(numbers: &[f64]) -> Option<Vec<Option<i128>>> {
-    let date = |number: &f64| match number {
-        _ if number.is_nan() => Some(None),
-        1800e4..2200e4 if number.fract() == 0.0 => Style::Iso.parse(&number.to_string()).map(Some),
-        _ => None,
-    };
-    numbers.iter().map(date).collect()
+pub(super) fn since_epoch(instant: DateTime) -> i128 {
+    instant.duration_since(EPOCH).as_nanos()
+}
+
+/// The start of the month that is so many after January 1970.
+pub(crate) fn month_start(months: i64) -> Option<i128> {
+    let year = i16::try_from(1970 + months.div_euclid(12)).ok()?;
+    Some(since_epoch(Date::new(year, months.rem_euclid(12) as i8 + 1, 1).ok()?.into()))
 }
 
 /// The time since the earliest instant, and its unit: days if all are whole, or else seconds.
-pub(crate) fn elapsed(instants: &[Option<i128>]) -> (Vec<f64>, &'static str) {
+pub(crate) fn elapsed(instants: &[Option<i128>]) -> (Vec<f64>, Unit) {
     let present = || instants.iter().flatten();
     let first = present().min().copied().unwrap_or(0);
     let whole_days = present().all(|instant| (instant - first) % DAY == 0);
     let (unit, name) = if whole_days { (DAY, "days") } else { (SECOND, "seconds") };
     let time = |instant: &Option<i128>| instant.map_or(f64::NAN, |i| (i - first) as f64 / unit as f64);
-    (instants.iter().map(time).collect(), name)
+    (instants.iter().map(time).collect(), Unit::counted(name))
 }
