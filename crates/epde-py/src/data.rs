@@ -28,6 +28,8 @@ pub enum Given<'py> {
 #[derive(FromPyObject)]
 pub enum Values<'py> {
     Real(Floats<'py>),
+    /// Numbers, and their unit.
+    InUnit(Floats<'py>, String),
     Complex(Floats<'py>, Floats<'py>),
     /// Ticks, of which the least marks a missing one, and the nanoseconds in each.
     Instants(PyReadonlyArray1<'py, i64>, i64),
@@ -57,6 +59,7 @@ impl Given<'_> {
         let member = |(name, dimensions, values)| {
             let values = match values {
                 Values::Real(values) => MemberValues::Real(copy(values)),
+                Values::InUnit(values, unit) => MemberValues::InUnit(copy(values), unit),
                 Values::Complex(real, imaginary) => MemberValues::Complex(copy(real), copy(imaginary)),
                 Values::Instants(ticks, scale) => {
                     let instant =
@@ -82,6 +85,20 @@ pub enum Origin {
 impl Origin {
     pub fn is_empty(&self, experiment: &Experiment) -> bool {
         matches!(self, Self::Files) && experiment.data.files.is_empty()
+    }
+
+    /// Does `work` on the data within the window and with the noise. Data from memory are also returned whole.
+    pub fn with_prepared<T>(
+        self,
+        experiment: &Experiment,
+        work: impl FnOnce(&Loaded) -> Result<T, Error>,
+    ) -> Result<(T, Option<Data>), Error> {
+        if let Self::Files = self {
+            return Ok((work(&experiment.load()?)?, None));
+        }
+        let whole = self.read(experiment)?;
+        let done = work(&*experiment.prepare(&whole)?)?;
+        Ok((done, Some(Data(whole))))
     }
 
     pub fn read(self, experiment: &Experiment) -> Result<Arc<Loaded>, Error> {

@@ -1,6 +1,7 @@
 //! The package's functions.
 
 use epde::config::{Fit, FitnessName, Preprocessor};
+use epde::data::files::Loaded;
 use epde::forecast::simulate_on;
 use epde::{Discovery, Experiment};
 use pyo3::prelude::*;
@@ -36,11 +37,10 @@ pub fn search(py: Python, command: &str, request: Request) -> PyResult<(Outcome,
         ));
     }
     call.finish(py, move |observer| {
-        let whole = origin.read(&experiment)?;
-        let loaded = experiment.prepare(&whole)?;
-        let discovery = Discovery::of_experiment(experiment.clone(), &loaded).observer(observer);
-        let outcome = if regress { discovery.sindy(experiment.sindy.clone()) } else { discovery }.run()?;
-        Ok((outcome.into(), experiment.data.files.is_empty().then(|| Data(whole.clone()))))
+        origin.with_prepared(&experiment, |loaded| {
+            let discovery = Discovery::of_experiment(experiment.clone(), loaded).observer(observer);
+            Ok(if regress { discovery.sindy(experiment.sindy.clone()) } else { discovery }.run()?.into())
+        })
     })
 }
 
@@ -91,14 +91,11 @@ pub fn differentiate<'py>(
     let experiment: Experiment = request.experiment(None)?;
     let (experiment, origin, call) = request.open(py, &experiment, &READING)?;
     let names = terms.clone();
-    let (axes, runs) = call.finish(py, move |_| {
-        let whole = origin.read(&experiment)?;
-        let (loaded, method) =
-            (experiment.prepare(&whole)?, experiment.preprocessor.unwrap_or(Preprocessor::Spline {}));
-        Ok((
-            loaded.dataset.axes().to_vec(),
-            epde::differentiate(&loaded.dataset, &terms, method.differentiator())?,
-        ))
+    let ((axes, runs), _) = call.finish(py, move |_| {
+        let method = experiment.preprocessor.unwrap_or(Preprocessor::Spline {});
+        origin.with_prepared(&experiment, |Loaded { dataset, .. }| {
+            Ok((dataset.axes().to_vec(), epde::differentiate(dataset, &terms, method.differentiator())?))
+        })
     })?;
     Ok(runs.into_iter().map(|run| fields(py, &axes, &names, run)).collect())
 }

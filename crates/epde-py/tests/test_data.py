@@ -158,3 +158,35 @@ def test_what_holds_no_samples_is_a_type_error():
         ep.discover({1.0, 2.0})
     with pytest.raises(TypeError, match="come first"):
         ep.fit(np.arange(9), t=np.arange(9))
+
+
+def decay_rate(data, **options):
+    (equation,) = ep.discover(data, **options).equations
+    return equation.coefficients["u"]
+
+
+@pytest.mark.parametrize("calendar", ["360_day", "noleap", "all_leap"])
+def test_dates_count_in_their_own_calendar(calendar):
+    days = xr.date_range("2024-02-01", periods=60, calendar=calendar, use_cftime=True)
+    data = xr.Dataset({"u": ("time", np.exp(-0.05 * np.arange(60)))}, {"time": days})
+    assert decay_rate(data) == pytest.approx(-0.05, rel=1e-4)
+    assert decay_rate(data["u"].to_series().rename_axis(None)) == pytest.approx(-0.05, rel=1e-4)
+
+
+def test_xarrays_units_packing_and_bounds_are_believed():
+    def run(unit, per_hour, start):
+        hours = np.linspace(0, 6, 61)
+        packed = np.where(np.arange(61) == 7, -1, np.round(start * np.exp(-0.5 * hours) * 1e8))
+        u = ("time", packed.astype("i4"), {"scale_factor": 1e-8, "_FillValue": -1})
+        time = ("time", hours * per_hour, {"units": f"{unit} since 2024-01-01", "bounds": "edges"})
+        edges = (("time", "side"), (hours[:, None] + [-0.05, 0.05]) * per_hour)
+        return xr.Dataset({"u": u, "edges": edges}, {"time": time})
+
+    assert decay_rate([run("hours", 1, 1), run("minutes", 60, 2)]) == pytest.approx(-0.5, rel=1e-3)
+
+
+def test_a_rate_a_window_and_a_trajectory():
+    t = np.arange(200) / 20
+    runs = xr.Dataset({"u": (("run", "time"), [np.sin(t), np.exp(-0.5 * np.minimum(t, 6))])})
+    for options in ({"rate": 20, "between": ":6"}, {"step": 0.05, "between": {"t": (1, 6)}}):
+        assert decay_rate(runs, trajectories=1, **options) == pytest.approx(-0.5, rel=1e-4)

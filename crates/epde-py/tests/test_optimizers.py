@@ -60,6 +60,20 @@ def test_evidence_finds_the_seven_terms_of_lorenz(lorenz):
     assert [steps[-1]["support_size"] for steps in model.optimizer.evidence_history_] == [2, 3, 2]
 
 
+def test_evidence_takes_pysindys_parameters_and_works_in_its_ensembles(lorenz, capsys):
+    t, states = lorenz
+    alone = optimizers.EvidenceGreedy(_sigma2=1.0, copy_X=False, verbose=True)
+    pysindy.SINDy(optimizer=alone).fit(states, t=t)
+    # Ten terms, of which u_t keeps two.
+    assert [step["step"] for step in alone.evidence_history_[0]] == list(range(9))
+    assert "target 0: step 8" in capsys.readouterr().out
+    for limit in ({}, {"max_iter": None}):
+        inner = optimizers.EvidenceGreedy(_sigma2=1.0, **limit)
+        bagged = pysindy.EnsembleOptimizer(inner, bagging=True, n_models=5)
+        found = pysindy.SINDy(optimizer=bagged).fit(states, t=t).coefficients()
+        assert found == pytest.approx(alone.coef_, rel=0.01)
+
+
 def test_ensembles_and_dropped_end_points(lorenz):
     t, states = lorenz
     bagged = pysindy.EnsembleOptimizer(optimizers.STLSQ(), bagging=True, n_models=5)

@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod discover;
 mod process;
+mod reading;
 mod simulate;
 
 use std::path::{Path, PathBuf};

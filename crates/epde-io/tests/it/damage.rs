@@ -88,7 +88,7 @@ proptest! {
     #[test]
     fn edited_npy_headers(
         name in one_of(vec!["u.npy", "records.npy", "nested.npy"]),
-        edits in prop::collection::vec((10..128usize, "[][(){}',:\\\\ 0-9<>|fiucMmVUDYs]"), 1..4),
+        edits in prop::collection::vec((10..128usize, r"[\]\[(){}',:\\ 0-9<>|fiucMmVUDYs]"), 1..4),
     ) {
         let mut bytes = bytes_of(name);
         for (place, letter) in edits {

@@ -20,7 +20,10 @@ Floats: TypeAlias = NDArray[np.float64]
 Path: TypeAlias = str | os.PathLike[str]
 # An array, a mapping of arrays, a pandas or xarray object, a path, or a list of these as runs.
 Data: TypeAlias = Any
-Values: TypeAlias = Floats | tuple[Floats, Floats] | tuple[NDArray[np.int64], int] | list[str]
+# Numbers, numbers and their unit, complex numbers, ticks and their length, or text.
+Values: TypeAlias = (
+    Floats | tuple[Floats, str] | tuple[Floats, Floats] | tuple[NDArray[np.int64], int] | list[str]
+)
 # A name, the names of the dimensions, and the values.
 Member: TypeAlias = tuple[str, list[str], Values]
 
@@ -107,7 +110,7 @@ def _members(run: Data, axes: Mapping[str, Any]) -> list[Member]:
     if _is_a(run, "pandas", "Series"):
         run = run.to_frame("u" if run.name is None else run.name)
     if _is_a(run, "xarray", "Dataset"):
-        named = list(run.variables.items())
+        named = _variables(run)
     elif _is_a(run, "pandas", "DataFrame"):
         named = [*_index(run, axes), *run.items()]
     elif isinstance(run, Mapping):
@@ -123,16 +126,32 @@ def _members(run: Data, axes: Mapping[str, Any]) -> list[Member]:
         if any(name == axis for name, _ in named):
             raise EpdeError(f"`{axis}` is given twice: in the data and as a keyword")
         if np.ndim(values) == 0:
-            raise EpdeError(f"`{axis}` must hold the coordinates, as in {values} * np.arange(n)")
+            step = f", or pass step={values}" if axis == "t" else ""
+            raise EpdeError(f"`{axis}` must hold coordinates, as {values} * np.arange(n) does{step}")
     return [_member(str(name), values) for name, values in [*axes.items(), *named]]
+
+
+def _variables(dataset: Any) -> list[tuple[Any, Any]]:
+    """The variables with their true values, and without those that only describe others."""
+    times = {"decode_times": False, "decode_timedelta": False, "decode_coords": False}
+    # Decoding what is decoded already changes nothing.
+    variables = sys.modules["xarray"].decode_cf(dataset, **times).variables
+    companions = {
+        name
+        for variable in dataset.variables.values()
+        for key in ("bounds", "climatology")
+        for name in str((variable.encoding | variable.attrs).get(key, "")).split()
+    }
+    return [pair for pair in variables.items() if pair[0] not in companions]
 
 
 def _index(frame: Any, axes: Mapping[str, Any]) -> list[tuple[Any, Any]]:
     """The named levels of an index. An unnamed one of dates or floats is time, if nothing else is."""
     index = frame.index.to_timestamp() if hasattr(frame.index, "to_timestamp") else frame.index
+    is_time = index.dtype.kind in "fMm" or hasattr(index, "calendar")
     if index.names == [None]:
         timed = "t" in axes or any(str(name).lower() in ("t", "time") for name in frame.columns)
-        return [("t", index)] if index.dtype.kind in "fMm" and not timed else []
+        return [("t", index)] if is_time and not timed else []
     levels = [name for name in index.names if name is not None and name not in frame.columns]
     return [(name, index.get_level_values(name)) for name in levels]
 
@@ -156,7 +175,10 @@ def _member(name: str, values: Any) -> Member:
         raise EpdeError(
             f"`{name}` has the shape {array.shape}, past the limit of {MAX_VALUES} values"
         )
-    return name, [str(dimension) for dimension in dimensions], _values(name, array)
+    own = _values(name, array)
+    if isinstance(own, np.ndarray) and (unit := getattr(values, "attrs", {}).get("units")):
+        own = own, str(unit)
+    return name, [str(dimension) for dimension in dimensions], own
 
 
 def _values(name: str, array: NDArray[Any]) -> Values:
@@ -167,6 +189,9 @@ def _values(name: str, array: NDArray[Any]) -> Values:
         return floats(array)
     if array.ndim <= 1 and kind in "Mm":
         return _instants(np.ma.filled(np.ravel(array), array.dtype.type("NaT")))
+    if array.ndim == 1 and kind == "O" and len(array) and hasattr(array[0], "calendar"):
+        # Only the dates of cftime know the lengths of their own calendar's months.
+        return _instants(np.array([date - array[0] for date in array], "m8[us]"))
     if array.ndim <= 1:
         return [os.fsdecode(c) if isinstance(c, bytes) else str(c) for c in np.ravel(array)]
     try:

@@ -19,6 +19,9 @@ from ._data import Floats, floats, to_json
 
 __all__ = ["SR3", "SSR", "STLSQ", "EvidenceGreedy"]
 
+# What stands for `max_iter=None`, which PySINDy's EnsembleOptimizer does not take.
+_NO_LIMIT = 2**31 - 1
+
 
 class _Optimizer(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """What the four share.
@@ -31,7 +34,7 @@ class _Optimizer(MultiOutputMixin, RegressorMixin, BaseEstimator):
     # Whether reaching `max_iter` is a failure, and not just a limit on the terms removed.
     _iterates: ClassVar[bool] = False
     # PySINDy's EnsembleOptimizer reads this. The samples are never changed.
-    copy_X: ClassVar[bool] = True
+    copy_X = True
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit each target. As in PySINDy, samples with NaN are left out."""
@@ -64,9 +67,10 @@ class _Optimizer(MultiOutputMixin, RegressorMixin, BaseEstimator):
             for i in range(self.n_iter_)
         ]
         if any(evidence):
-            keys = ("removed", "support_size", "log_evidence")
+            keys = ("step", "removed", "support_size", "log_evidence")
             self.evidence_history_ = [
-                [dict(zip(keys, step, strict=True)) for step in steps] for steps in evidence
+                [dict(zip(keys, (i, *step), strict=True)) for i, step in enumerate(steps)]
+                for steps in evidence
             ]
         if self._iterates and not all(converged):
             message = f"{type(self).__name__} did not converge; raise max_iter"
@@ -74,8 +78,11 @@ class _Optimizer(MultiOutputMixin, RegressorMixin, BaseEstimator):
         return self
 
     def _optimize(self, library: Floats, targets: Floats, weights: Floats | None = None) -> Any:
-        parameters = to_json(self.get_params())
-        return _native.optimize(self._name, parameters, library, targets, weights)
+        return _native.optimize(self._name, to_json(self._parameters()), library, targets, weights)
+
+    def _parameters(self) -> dict[str, Any]:
+        """The parameters as the engine takes them."""
+        return dict(self.get_params())
 
     def predict(self, X: ArrayLike) -> Floats:
         """The library times the coefficients."""
@@ -161,7 +168,8 @@ class SSR(_Optimizer):
 class EvidenceGreedy(_Optimizer):
     """Backward elimination by Bayesian evidence, whose steps are in `evidence_history_`.
 
-    `sigma2` is the variance of the targets' noise. Its default suits exact data only.
+    `_sigma2`, which may also be spelt `sigma2`, is the variance of the targets' noise. Its default
+    suits exact data only. `verbose` prints the steps.
     """
 
     _name = "evidence-greedy"
@@ -169,13 +177,31 @@ class EvidenceGreedy(_Optimizer):
     def __init__(
         self,
         alpha: float = 1.0,
-        sigma2: float = float(np.finfo(float).eps) ** 2,
-        max_iter: int | None = None,
+        _sigma2: float = float(np.finfo(float).eps) ** 2,
+        max_iter: int | None = _NO_LIMIT,
         *,
         normalize_columns: bool = True,
+        copy_X: bool = True,
         initial_guess: ArrayLike | None = None,
         unbias: bool = False,
+        verbose: bool = False,
+        sigma2: float | None = None,
     ) -> None:
-        self.alpha, self.sigma2, self.max_iter = alpha, sigma2, max_iter
-        self.normalize_columns, self.unbias = normalize_columns, unbias
-        self.initial_guess = initial_guess
+        self.alpha, self._sigma2, self.sigma2 = alpha, _sigma2, sigma2
+        self.max_iter = _NO_LIMIT if max_iter is None else max_iter
+        self.normalize_columns, self.copy_X, self.unbias = normalize_columns, copy_X, unbias
+        self.initial_guess, self.verbose = initial_guess, verbose
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit each target. As in PySINDy, samples with NaN are left out."""
+        super().fit(X, y, sample_weight)
+        for target, steps in enumerate(self.evidence_history_ if self.verbose else []):
+            for step in steps:
+                print(f"target {target}:", ", ".join(f"{key} {step[key]}" for key in step))
+        return self
+
+    def _parameters(self) -> dict[str, Any]:
+        parameters = super()._parameters()
+        for key in ("copy_X", "verbose", "sigma2"):
+            del parameters[key]
+        return parameters if self.sigma2 is None else parameters | {"_sigma2": self.sigma2}

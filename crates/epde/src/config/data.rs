@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use epde_data::{Axis, Dataset, NoiseKind};
 use epde_io::{Loaded, Selection, Source};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Experiment;
 use crate::Error;
@@ -44,6 +44,37 @@ pub struct Data {
     /// On each axis, the index of the first sample to keep and of the first to drop, counted from 0.
     #[schemars(with = "BTreeMap<String, [usize; 2]>", extend("examples" = [{"t": [0, 51]}]))]
     pub window: BTreeMap<Axis, [usize; 2]>,
+    /// On each axis, the least and the greatest coordinate to keep. An end that is left out is open. The
+    /// indices of `window` count within this. Flag: `--between`.
+    #[schemars(extend("examples" = [["t=10:20"]]))]
+    pub between: Vec<String>,
+    /// The runs to keep of each file: one index from 0, or a range without its end. Default: all.
+    /// Flag: `--trajectories`.
+    #[serde(deserialize_with = "index_or_range")]
+    #[schemars(extend("examples" = ["0:10"]))]
+    pub trajectories: Option<String>,
+    /// The samples in each unit of time, in place of a column of times. Flag: `--rate`.
+    #[schemars(extend("examples" = [1000.0]))]
+    pub rate: Option<f64>,
+    /// The time from one sample to the next, in place of a column of times or of `rate`. Flag: `--step`.
+    #[schemars(extend("examples" = [0.001]))]
+    pub step: Option<f64>,
+    /// The encoding of text files that have no byte-order mark. Default: UTF-8. Flag: `--encoding`.
+    #[schemars(extend("examples" = ["windows-1252"]))]
+    pub encoding: Option<String>,
+}
+
+fn index_or_range<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected an index from 0, or a range such as \"0:10\"")]
+    enum Indices {
+        Index(usize),
+        Range(String),
+    }
+    Ok(Option::deserialize(deserializer)?.map(|indices| match indices {
+        Indices::Index(index) => index.to_string(),
+        Indices::Range(range) => range,
+    }))
 }
 
 /// Gaussian noise to add to the fields.
@@ -85,28 +116,58 @@ impl Data {
         }
         Ok(())
     }
+
+    /// Takes away the window in time, both by index and by coordinate, and says whether there was one.
+    pub fn remove_time_window(&mut self) -> bool {
+        let count = self.between.len();
+        self.between.retain(|item| item.split_once('=').is_some_and(|(axis, _)| axis.trim() != "t"));
+        self.window.remove(&Axis::T).is_some() || self.between.len() < count
+    }
+
+    /// What the readers are asked for, at all coordinates.
+    fn selection(&self) -> Result<Selection, Error> {
+        let Data { axes, axes_dir, fields, inputs, trajectories, rate, step, encoding, .. } = self.clone();
+        for (key, value) in [("data.rate", rate), ("data.step", step)] {
+            if let Some(value) = value.filter(|value| !(value.is_normal() && *value > 0.0)) {
+                return Err(Error::setting(key, value, "a number above 0"));
+            }
+        }
+        if let (Some(_), Some(step)) = (rate, step) {
+            return Err(Error::setting("data.step", step, "left out where `data.rate` is given"));
+        }
+        let (base, step) = (axes_dir.unwrap_or_default(), step.or(rate.map(f64::recip)));
+        Ok(Selection { axes, fields, inputs, base, step, between: Vec::new(), trajectories, encoding })
+    }
+
+    fn sources(&self) -> Vec<Source> {
+        self.files.iter().cloned().map(Source::File).collect()
+    }
 }
 
 impl Experiment {
-    /// Reads the files, keeps the window and adds the noise.
+    /// Reads the files, keeps the window and adds the noise. What lies outside `data.between` is not read.
     pub fn load(&self) -> Result<Loaded, Error> {
-        let whole = self.read_files()?;
-        Ok(if let Cow::Owned(part) = self.prepare(&whole)? { part } else { whole })
+        let mut rest = self.clone();
+        let part = self.read_between(self.data.sources(), std::mem::take(&mut rest.data.between))?;
+        Ok(if let Cow::Owned(prepared) = rest.prepare(&part)? { prepared } else { part })
     }
 
     /// Reads the files as they stand.
     pub fn read_files(&self) -> Result<Loaded, Error> {
-        self.read(self.data.files.iter().cloned().map(Source::File).collect())
+        self.read(self.data.sources())
     }
 
     /// Reads these sources in place of the files, with the same axes, fields and inputs.
     pub fn read(&self, sources: Vec<Source>) -> Result<Loaded, Error> {
+        self.read_between(sources, Vec::new())
+    }
+
+    fn read_between(&self, sources: Vec<Source>, between: Vec<String>) -> Result<Loaded, Error> {
         if sources.is_empty() {
             return Err(Error::NoFiles);
         }
         self.noise.map_or(Ok(()), AddedNoise::check)?;
-        let Data { axes, axes_dir, fields, inputs, .. } = self.data.clone();
-        let selection = Selection { axes, fields, inputs, base: axes_dir.unwrap_or_default() };
+        let selection = Selection { between, ..self.data.selection()? };
         self.on_threads(|| Ok(epde_io::load_sources(sources, &selection)?))
     }
 
@@ -114,7 +175,11 @@ impl Experiment {
     pub fn prepare<'a>(&self, whole: &'a Loaded) -> Result<Cow<'a, Loaded>, Error> {
         self.on_threads(|| {
             let mut loaded = Cow::Borrowed(whole);
-            let with = |dataset| Cow::Owned(Loaded { dataset, notes: whole.notes.clone() });
+            if !self.data.between.is_empty() {
+                loaded = Cow::Owned(whole.between(&self.data.between)?);
+            }
+            let notes = loaded.notes.clone();
+            let with = |dataset| Cow::Owned(Loaded { dataset, notes: notes.clone() });
             for (&axis, &[start, end]) in &self.data.window {
                 loaded = with(loaded.dataset.window(axis, start..end).map_err(Error::Window)?);
             }
