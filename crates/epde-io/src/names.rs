@@ -82,6 +82,7 @@ pub(crate) fn axis_note(axis: Axis, label: &str, unit: Option<&Unit>) -> Option<
         None if label == axis.to_string() => return None,
         None => String::new(),
         Some(unit) if unit.is_counted => format!(", in {unit} from its earliest value"),
+        Some(unit) if unit.to_string() == label => String::new(),
         Some(unit) => format!(", in {unit}"),
     };
     Some(format!("the axis {axis} is {}{unit}", quote(label)))

@@ -7,9 +7,10 @@ use epde_data::arrays::GRAIN;
 use epde_data::{Axis, DataError, MAX_VARIABLES, distinct};
 use rayon::prelude::*;
 
+use super::chooser::Coordinate;
 use super::part::Part;
 use super::replicates::{Origin, Replicates};
-use super::roles::{self, Coordinate, Roles};
+use super::roles::{self, Roles};
 use super::samples::Rows;
 use super::tidy;
 use crate::error::{Problem, Result, list, quote};
@@ -49,7 +50,8 @@ pub(super) fn resolve(table: Table, request: &Request, notes: &mut Vec<String>) 
     let mut groups = vec![(0..table.len).collect()];
     if let Some(column) = roles.run.map(|column| &table.columns[column]) {
         groups = column.groups()?.split(0..table.len);
-        notes.push(format!("{} splits the rows into {} runs", quote(&column.label), groups.len()));
+        let names = list(groups.iter().map(|rows: &Vec<usize>| quote(&column.text(rows[0]))));
+        notes.push(format!("{} splits the rows into {} runs: {names}", quote(&column.label), groups.len()));
     }
     let points = Points::of(table, &roles, &groups, notes)?;
     let layers = layers(table, &roles, notes)?;
@@ -59,6 +61,9 @@ pub(super) fn resolve(table: Table, request: &Request, notes: &mut Vec<String>) 
     let (mut runs, mut unplaced) = (Vec::new(), Vec::new());
     for group in &groups[request.kept_runs(groups.len())?] {
         let (rows, origins) = points.rows(&axes, &layers, group, &mut unplaced);
+        if origins.is_empty() {
+            continue;
+        }
         runs.push(rows.into_run(&axes, |rows, repeats| replicates.check(rows, &origins, repeats), notes)?);
     }
     if !unplaced.is_empty() {

@@ -3,6 +3,7 @@
 mod arrays;
 mod assemble;
 mod axes;
+mod chooser;
 mod clocks;
 mod columns;
 mod fit;

@@ -45,9 +45,11 @@ pub(super) fn spread(mut table: Table, request: &Request, notes: &mut Vec<String
     for rows in groups.split(0..table.len) {
         let mut own = vec![f64::NAN; table.len];
         rows.iter().for_each(|&row| own[row] = values[row]);
-        let name = match &table.columns[names].data {
-            Data::Text(cells) => cells[rows[0]].clone(),
-            _ => format!("{label} {}", table.columns[names].numbers()?[rows[0]]),
+        let column = &table.columns[names];
+        let name = if let Data::Text(_) = column.data {
+            column.text(rows[0])
+        } else {
+            format!("{label} {}", column.text(rows[0]))
         };
         spread.push(Column::new(name, Data::Numbers(own)));
     }

@@ -105,6 +105,15 @@ impl Column {
         }
     }
 
+    /// A row's label, if the column holds labels.
+    pub fn text(&self, row: usize) -> String {
+        match &self.data {
+            Data::Text(cells) => cells[row].clone(),
+            Data::Numbers(numbers) => numbers[row].to_string(),
+            Data::Instants { .. } | Data::Faulty { .. } => format!("row {}", row + 1),
+        }
+    }
+
     /// The rows by their values. A row without one belongs with the row above it.
     pub fn groups(&self) -> Result<Groups> {
         let key = |number: f64| (!number.is_nan()).then(|| (number + 0.0).to_bits());

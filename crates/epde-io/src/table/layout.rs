@@ -9,6 +9,11 @@ use epde_data::Axis;
 
 /// How many rows, spread over the sheet, decide which columns hold values.
 const SAMPLE_ROWS: usize = 200;
+/// How the rows that sum up a table begin.
+const SUMMARIES: [&str; 14] = [
+    "total", "totals", "sum", "mean", "average", "avg", "median", "min", "max", "sd", "std", "stdev", "sem",
+    "count",
+];
 
 pub(super) struct Layout<'a> {
     /// The columns' labels, unless the sheet has no header.
@@ -62,7 +67,7 @@ pub(super) fn find<'a>(sheet: &'a Sheet, notes: &mut Vec<String>) -> Result<Layo
     let mut rows: Vec<_> = sheet.rows().filter(|row| !row.is_comment()).collect();
     let columns = ValueColumns::of(&rows);
     let has_values = |row: &Row| columns.any(row, Cell::Value);
-    let last = rows.iter().rposition(has_values);
+    let last = (0..rows.len()).rfind(|&i| has_values(&rows[i]) && !is_summary(&rows, i));
     let last = last.ok_or(Problem::Empty("the file has no rows of numbers"))?;
     let is_data = |row: &Row| columns.mostly(row, Cell::Value) && !columns.any(row, Cell::Text);
     let above = &rows[..rows.iter().position(is_data).unwrap_or(last)];
@@ -86,6 +91,13 @@ pub(super) fn find<'a>(sheet: &'a Sheet, notes: &mut Vec<String>) -> Result<Layo
     let needed = columns.0.iter().rfind(|&&column| column < width);
     check_widths(&rows, needed.map_or(0, |column| column + 1), width)?;
     Ok(Layout { header, units, body: rows, width })
+}
+
+/// Whether a row sums up those above it. A run of the same name would have several rows.
+fn is_summary(rows: &[Row], i: usize) -> bool {
+    let word =
+        |i: usize| rows[i].cells().find(|cell| !cell.is_empty()).unwrap_or_default().trim_end_matches(':');
+    i > 0 && word(i) != word(i - 1) && SUMMARIES.iter().any(|summary| summary.eq_ignore_ascii_case(word(i)))
 }
 
 /// Ranks rows of text: names beat the units below them and the titles above them. The last of

@@ -34,7 +34,7 @@ pub(crate) fn read(sheet: &Sheet, notes: &mut Vec<String>) -> Result<(Table, boo
             continue;
         }
         let label = if label.is_empty() { format!("column {}", i + 1) } else { label.to_owned() };
-        let unit = layout.units.and_then(|units| Unit::in_label(units.cell(i)));
+        let unit = layout.units.and_then(|units| Unit::of_time(units.cell(i)));
         let column = Column { unit, ..Column::new(label, data) };
         if !columns.last_mut().is_some_and(|last| add_clock(last, &column, notes)) {
             columns.push(column);

@@ -37,7 +37,12 @@ impl Unit {
     /// The unit of time at the end of a label such as `Time (min)`, `t/s`, `time_ms` or `Days`.
     pub fn in_label(label: &str) -> Option<Unit> {
         let word = label.split(|c: char| !c.is_alphabetic()).rfind(|word| !word.is_empty())?;
-        Unit::stated(word).filter(|unit| unit.ratio_in(unit).is_some())
+        Unit::of_time(word)
+    }
+
+    /// From text such as `min` or `[s]`, and from no other unit.
+    pub fn of_time(text: &str) -> Option<Unit> {
+        Unit::stated(text.trim_matches(['(', ')', '[', ']'])).filter(|unit| unit.ratio_in(unit).is_some())
     }
 
     /// How many of another unit make one of this, if that is known.

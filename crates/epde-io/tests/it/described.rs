@@ -1,6 +1,6 @@
 //! What a file says of itself is believed, and what cannot be read is refused by name.
 
-use epde_io::{Selection, load, load_bytes};
+use epde_io::{load, load_bytes};
 
 use crate::common::{assert_refused, coordinates, fixture, names, select, values};
 use crate::formulas::{T, assert_multiples_of_u, column, read, u};
@@ -100,9 +100,8 @@ fn dimensions_keep_their_names_without_coordinates_and_time_takes_the_first_unit
 
 #[test]
 fn cell_bounds_are_no_fields() {
-    let selection = Selection { inputs: vec!["f=u[:,0,0]".into()], ..select("t", "") };
-    assert_refused(load(&[fixture("hours.nc")], &selection).map(|all| all.dataset), "`u` (6 x 5 x 5");
-    assert_eq!(values(&read("hours.nc", "t", "a=edges[:,1]").unwrap(), 0, 0), T.map(|time| time + 0.25));
+    assert_eq!(names(&read("bounds.nc", "", "").unwrap()), ["u"]);
+    assert_eq!(values(&read("bounds.nc", "", "a=edges[:,1]").unwrap(), 0, 0), T.map(|time| time + 0.25));
 }
 
 #[test]

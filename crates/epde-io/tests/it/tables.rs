@@ -39,6 +39,7 @@ fn dialects_give_the_same_series() {
         CLEAN.replace("t,u", "Time (s),u [m/s]"),
         CLEAN.replace("t,u", "Run 7\nOperator,Ann\nRate,2\n\nt,u\ns,m"),
         CLEAN.replace("0,1.5\n", "") + "# late\n0,1.5\nEnd of data\n",
+        format!("{CLEAN}Total,1237.875\nMean:,247.575\n"),
         format!("\u{feff}{CLEAN}"),
         format!("# {}", CLEAN.replace(',', " ")),
         format!("sep=;\n{}", semicolons.replace('.', ",")),
