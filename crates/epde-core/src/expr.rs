@@ -146,6 +146,23 @@ impl Expr {
         }
     }
 
+    /// Whether it, or any expression below it, passes a test.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.parts().iter().any(|part| part.any(test))
+    }
+
+    /// The variable or derivative and its delay, if this is a delayed value.
+    pub fn as_delay(&self) -> Option<(Jet, &Self)> {
+        let Self::Binary(Operator::Delay, pair) = self else { return None };
+        if let Self::Leaf(Leaf::Jet(jet)) = pair[0] { Some((jet, &pair[1])) } else { None }
+    }
+
+    /// The field, if this is its white noise.
+    pub fn as_noise(&self) -> Option<usize> {
+        let Self::Call(Function::Noise, field) = self else { return None };
+        if let Self::Leaf(Leaf::Jet(jet)) = **field { Some(jet.variable) } else { None }
+    }
+
     /// Whether this is the number zero.
     pub fn is_zero(&self) -> bool {
         *self == 0.0.into()
@@ -210,7 +227,7 @@ impl Expr {
         self.leaves().into_iter().filter_map(jet).collect()
     }
 
-    /// The partial derivative by one leaf, with every other leaf held fixed.
+    /// The partial derivative by one leaf, with every other leaf, delayed value and noise held fixed.
     pub fn partial(&self, by: Leaf) -> Self {
         match self {
             Self::Number(_) => 0.0.into(),
@@ -270,6 +287,7 @@ impl Value for Expr {
         match (operator, self, other) {
             (_, Self::Number(a), Self::Number(b)) => a.0.combine(operator, b.0).into(),
             (Operator::Pow, base, Self::Number(exponent)) => base.pow(exponent.0),
+            (Operator::Delay, value, delay) if delay.is_zero() => value,
             (_, a, b) => Self::Binary(operator, Box::new([a, b])),
         }
     }
@@ -289,6 +307,9 @@ fn slopes(operator: Operator, [a, b]: &[Expr; 2]) -> [Expr; 2] {
         ],
         Operator::Min => [share(-1.0), share(1.0)],
         Operator::Max => [share(1.0), share(-1.0)],
+        Operator::Delay => {
+            [0.0.into(), a.total_derivative(0).combine(operator, b.clone()).times((-1.0).into())]
+        }
     }
 }
 
@@ -303,7 +324,7 @@ fn slope(function: Function, x: Expr) -> Expr {
         Function::Log => x.pow(-1.0),
         Function::Sqrt => x.pow(-0.5).times(0.5.into()),
         Function::Abs => x.call(Function::Sign),
-        Function::Sign => 0.0.into(),
+        Function::Sign | Function::Noise => 0.0.into(),
         Function::Tanh => negated(x.call(Function::Tanh).pow(2.0)).plus(1.0.into()),
     }
 }

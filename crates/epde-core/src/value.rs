@@ -15,10 +15,12 @@ pub enum Function {
     Abs,
     Sign,
     Tanh,
+    /// The unit white noise of the field that is its argument. It has no value at a point.
+    Noise,
 }
 
 impl Function {
-    /// Every function of the notation.
+    /// Every function of the notation that has a value at a point.
     pub const ALL: [Self; 9] = {
         use Function::*;
         [Sin, Cos, Tan, Exp, Log, Sqrt, Abs, Sign, Tanh]
@@ -36,6 +38,7 @@ impl Function {
             Self::Abs => "abs",
             Self::Sign => "sign",
             Self::Tanh => "tanh",
+            Self::Noise => "noise",
         }
     }
 }
@@ -49,6 +52,8 @@ pub enum Operator {
     Min,
     /// The greater.
     Max,
+    /// The first, a variable or a derivative, as it was earlier by the second. It has no value at a point.
+    Delay,
 }
 
 impl Operator {
@@ -102,6 +107,7 @@ impl Value for f64 {
             Function::Sign if self == 0.0 => 0.0,
             Function::Sign => self.signum(),
             Function::Tanh => self.tanh(),
+            Function::Noise => f64::NAN,
         }
     }
 
@@ -111,6 +117,7 @@ impl Value for f64 {
             Operator::Pow => self.power(other),
             Operator::Min => self.min(other),
             Operator::Max => self.max(other),
+            Operator::Delay => f64::NAN,
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::model::{Summand, Template};
-use crate::{Expr, Leaf, Value};
+use crate::model::{Law, Summand, Template};
+use crate::{Expr, Leaf, Model, Operator, Parameter, Value};
 
 /// The most terms that an expansion may have.
 const MAX_TERMS: usize = 1000;
@@ -11,6 +11,18 @@ const MAX_TERMS: usize = 1000;
 const MAX_POWER: i32 = 64;
 /// The most symbols in one coefficient or abbreviation.
 pub(super) const MAX_SIZE: usize = 10_000;
+
+impl Model {
+    /// The model with these [`sides`](Self::sides) for each field in turn. Nothing if a left-hand side is no single
+    /// term, or a right-hand side cannot be multiplied out.
+    pub fn of_sides(sides: &[[Expr; 2]], parameters: Vec<Parameter>) -> Option<Self> {
+        let law = |(field, [lhs, rhs]): (usize, &[Expr; 2])| {
+            let [lhs] = expand(lhs).ok()?.try_into().ok()?;
+            Some(Law { field, lhs, rhs: expand_sum(std::slice::from_ref(rhs)).ok()? })
+        };
+        Some(Self::new(sides.iter().enumerate().map(law).collect::<Option<_>>()?, parameters, Vec::new()))
+    }
+}
 
 /// Multiplies out a sum, keeping the order of its parts.
 pub(super) fn expand_sum(parts: &[Expr]) -> Result<Vec<Summand>, String> {
@@ -106,7 +118,8 @@ fn add(sum: &mut Vec<Summand>, Summand { coefficient, factors }: Summand) -> Res
     Ok(())
 }
 
-/// The expression as a factor whose constants are its numbers and parameters, save typed exponents and bare signs.
+/// The expression as a factor whose constants are its numbers and parameters, save bare signs and typed exponents
+/// and delays.
 fn template(expr: &Expr, power: i32) -> Template {
     let mut constants = Vec::new();
     let shape = Arc::new(with_slots(expr, &mut constants));
@@ -138,6 +151,7 @@ fn with_slots(expr: &Expr, constants: &mut Vec<Expr>) -> Expr {
         }
         Expr::Power(base, exponent) => inner(base).pow(exponent.0),
         Expr::Call(function, argument) => inner(argument).call(*function),
+        Expr::Binary(Operator::Delay, pair) if matches!(pair[1], Expr::Number(_)) => expr.clone(),
         Expr::Binary(operator, pair) => inner(&pair[0]).combine(*operator, inner(&pair[1])),
     }
 }

@@ -10,7 +10,7 @@ use winnow::{
 
 use super::names::{Names, is_part_of_name};
 use super::{ParseError, Problem};
-use crate::{Expr, Function, Operator, Value};
+use crate::{Expr, Function, Jet, Leaf, Operator, Value};
 
 /// The deepest nesting of brackets, signs and exponents.
 const MAX_DEPTH: usize = 48;
@@ -119,6 +119,13 @@ impl<'a, 'n> Reader<'a, 'n> {
             let found = self.names.get_or_add(name);
             return found.ok_or_else(|| self.error(start, Problem::unknown(name, &self.names.like(name))));
         }
+        match self.names.get(name) {
+            Some(Expr::Leaf(Leaf::Jet(jet))) if self.names.symbols.time() == Some(0) => {
+                return self.delayed(jet, start);
+            }
+            None if name == Function::Noise.name() => return self.noise(start),
+            _ => {}
+        }
         let Some((operator, _)) = Operator::NAMED.into_iter().find(|(_, other)| *other == name) else {
             let functions =
                 Function::ALL.map(Function::name).into_iter().chain(Operator::NAMED.map(|(_, name)| name));
@@ -129,6 +136,28 @@ impl<'a, 'n> Reader<'a, 'n> {
         let first = Expr::sum(self.summands()?);
         self.expect(',', "`,` and a second argument")?;
         Ok(first.combine(operator, self.bracketed()?))
+    }
+
+    /// The brackets of `u(t - 2)`.
+    fn delayed(&mut self, jet: Jet, start: usize) -> Result<Expr, ParseError> {
+        self.expect('(', "`(`")?;
+        let (time, argument) = (Leaf::Coordinate(0), self.bracketed()?);
+        let shift: Expr = argument.evaluate(&|leaf| if leaf == time { 0.0.into() } else { leaf.into() });
+        let is_finite = !shift.any(&|part| matches!(part, Expr::Number(value) if !value.is_finite()));
+        if argument.partial(time) != 1.0.into() || !shift.is_constant() || !is_finite {
+            let expected = "`t` less a constant delay in these brackets, or `*` before them";
+            return Err(self.error(start, Problem::Expected(expected)));
+        }
+        Ok(Expr::from(jet).combine(Operator::Delay, shift.times((-1.0).into())))
+    }
+
+    /// The brackets of `noise(1)`.
+    fn noise(&mut self, start: usize) -> Result<Expr, ParseError> {
+        self.expect('(', "`(`")?;
+        let number = self.bracketed()?;
+        let field = (0..self.names.symbols.fields).find(|&field| number == (field as f64 + 1.0).into());
+        let expected = Problem::Expected("the number of a field in these brackets, counted from 1");
+        Ok(Expr::from(Jet::of(field.ok_or_else(|| self.error(start, expected))?)).call(Function::Noise))
     }
 
     fn bracketed(&mut self) -> Result<Expr, ParseError> {

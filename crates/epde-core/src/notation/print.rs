@@ -63,6 +63,9 @@ impl Symbols {
         let mut slots: Vec<_> =
             term.constants().into_iter().enumerate().map(|(i, c)| (place(i), c)).collect();
         let mut expr = term.expr_with(|index| Leaf::Slot(index).into());
+        if let Expr::Product(parts) = &mut expr {
+            parts.sort_by_key(|part| part.as_noise().is_some());
+        }
         if let Some((position, coefficient)) = scale {
             expr = Expr::product([Leaf::Slot(slots.len()).into(), expr]);
             slots.push((Place::Coefficient(position), coefficient));
@@ -146,6 +149,14 @@ impl Printer<'_> {
 
     /// An expression that may stand under an exponent.
     fn atom(&self, expr: &Expr) -> String {
+        if let Some(field) = expr.as_noise() {
+            return self.style.noise(field + 1);
+        }
+        if let Some((jet, delay)) = expr.as_delay() {
+            let (ahead, length) = self.number(delay).unwrap_or_else(|| (false, self.atom(delay)));
+            let time = side([(false, "t".to_owned()), (!ahead, self.style.number(length))]);
+            return self.style.delayed(self.symbols, jet, &time);
+        }
         match expr {
             Expr::Leaf(Leaf::Coordinate(axis)) => self.symbols.axes[*axis].to_string(),
             Expr::Leaf(Leaf::Jet(jet)) => self.style.jet(self.symbols, *jet),

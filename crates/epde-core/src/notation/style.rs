@@ -52,6 +52,20 @@ impl Style {
         }
     }
 
+    /// A variable or derivative at another time.
+    pub fn delayed(self, symbols: &Symbols, jet: Jet, time: &str) -> String {
+        let now = self.jet(symbols, jet);
+        if self == Self::Sympy { format!("{now}.subs(t, {time})") } else { format!("{now}({time})") }
+    }
+
+    pub fn noise(self, number: usize) -> String {
+        match self {
+            Self::Text => format!("noise({number})"),
+            Self::Latex => format!(r"\xi_{{{number}}}"),
+            Self::Sympy => format!("Function('noise{number}')(t)"),
+        }
+    }
+
     pub fn group(self, inner: &str) -> String {
         if self == Self::Latex { format!(r"\left({inner}\right)") } else { format!("({inner})") }
     }
