@@ -74,8 +74,30 @@ impl Normal {
         factor.factor(free.len(), entry).ok()?;
         Some(factor)
     }
+}
 
-    /// The damped step of the free parameters, and its product with the descent.
+/// Normal equations in any form that can be solved with damping.
+pub trait Linearised {
+    /// An entry of `Jᵀr`.
+    fn descent(&self, parameter: usize) -> f64;
+
+    /// An entry of the diagonal of `JᵀJ`.
+    fn diagonal(&self, parameter: usize) -> f64;
+
+    /// The step of all parameters, if only the free ones move and the diagonal grows by the share `damping`;
+    /// and its product with the descent.
+    fn step(&self, free: &[usize], damping: f64) -> Option<(Vec<f64>, f64)>;
+}
+
+impl Linearised for Normal {
+    fn descent(&self, parameter: usize) -> f64 {
+        self.descent[parameter]
+    }
+
+    fn diagonal(&self, parameter: usize) -> f64 {
+        self.curvature[[parameter, parameter]]
+    }
+
     fn step(&self, free: &[usize], damping: f64) -> Option<(Vec<f64>, f64)> {
         let factor = self.factor(free, damping)?;
         let mut moves: Vec<f64> = free.iter().map(|&i| self.descent[i]).collect();
@@ -98,7 +120,7 @@ impl std::ops::Add for Normal {
 }
 
 /// A sum of squares to minimise.
-pub trait LeastSquares {
+pub trait LeastSquares<N = Normal> {
     /// What is known at some parameters, such as the residual and the work that led to it.
     type Point;
 
@@ -109,7 +131,7 @@ pub trait LeastSquares {
     fn cost(&self, point: &Self::Point) -> f64;
 
     /// The normal equations at a point.
-    fn linearise(&self, point: &Self::Point) -> Option<Normal>;
+    fn linearise(&self, point: &Self::Point) -> Option<N>;
 
     /// Whether to end at a point, given the fall in cost that one more step promises.
     fn is_settled(&self, point: &Self::Point, gain: f64) -> bool;
@@ -134,25 +156,25 @@ pub struct LevenbergMarquardt<'a> {
 
 /// Where a minimisation ended.
 #[derive(Clone, Debug)]
-pub struct Minimum<P> {
+pub struct Minimum<P, N = Normal> {
     /// The parameters.
     pub parameters: Vec<f64>,
     /// Their point.
     pub point: P,
     /// The normal equations there.
-    pub normal: Normal,
+    pub normal: N,
     /// Whether it settled, and did not run out of steps or attempts.
     pub settled: bool,
 }
 
 impl LevenbergMarquardt<'_> {
     /// Descends from parameters within the bounds, whose point is given. Nothing if a point cannot be linearised.
-    pub fn minimise<P: LeastSquares>(
+    pub fn minimise<N: Linearised, P: LeastSquares<N>>(
         &self,
         problem: &P,
         mut parameters: Vec<f64>,
         mut point: P::Point,
-    ) -> Option<Minimum<P::Point>> {
+    ) -> Option<Minimum<P::Point, N>> {
         let (mut damping, mut steps) = (0.0_f64, 0);
         loop {
             let normal = problem.linearise(&point)?;
@@ -166,7 +188,7 @@ impl LevenbergMarquardt<'_> {
                 let moved = self.moved(&parameters, &step);
                 let next = problem.point(&moved, &point).filter(|next| problem.improves(&point, next));
                 // The gain over the scaled length is the curvature along the step, damping included.
-                let length: f64 = step.iter().zip(normal.curvature.diag()).map(|(s, d)| d * s * s).sum();
+                let length: f64 = step.iter().enumerate().map(|(i, s)| normal.diagonal(i) * s * s).sum();
                 damping = if next.is_some() { damping / 10.0 } else { damping + 3.0 * gain / length };
                 Some((moved, next?))
             };
@@ -180,13 +202,12 @@ impl LevenbergMarquardt<'_> {
     }
 
     /// The parameters that have an effect, and that no bound holds back.
-    fn free(&self, parameters: &[f64], normal: &Normal) -> Vec<usize> {
-        let held = |i: usize, bounds: &RangeInclusive<f64>| match normal.descent[i] < 0.0 {
+    fn free(&self, parameters: &[f64], normal: &impl Linearised) -> Vec<usize> {
+        let held = |i: usize, bounds: &RangeInclusive<f64>| match normal.descent(i) < 0.0 {
             true => parameters[i] <= *bounds.start(),
             false => parameters[i] >= *bounds.end(),
         };
-        let moves =
-            |&i: &usize| normal.curvature[[i, i]] != 0.0 && !self.bounds.get(i).is_some_and(|b| held(i, b));
+        let moves = |&i: &usize| normal.diagonal(i) != 0.0 && !self.bounds.get(i).is_some_and(|b| held(i, b));
         (0..parameters.len()).filter(moves).collect()
     }
 

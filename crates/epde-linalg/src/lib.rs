@@ -18,7 +18,7 @@ mod vector;
 pub use banded::{Banded, BandedCholesky};
 pub use error::LinalgError;
 pub use least_squares::{least_squares, triangular_factor, triangular_inverse};
-pub use levenberg::{LeastSquares, LevenbergMarquardt, Minimum, Normal};
+pub use levenberg::{LeastSquares, LevenbergMarquardt, Linearised, Minimum, Normal};
 pub use product::{add_lower_gram, gram, matmul};
 pub use small::SmallCholesky;
 pub use spectral::{Svd, singular_values, svd, symmetric_eigen};
