@@ -6,28 +6,29 @@
 mod differences;
 mod exponential;
 mod fourier;
-mod integrate;
 mod known;
-mod record;
-mod system;
+mod rates;
 
-use epde_core::{Jet, Leaf, Samples};
+use epde_core::{Expr, Jet, Samples};
 use epde_data::Grid;
-use ndarray::ArrayD;
+use epde_diff::{Differentiator, FiniteDifference, Orders};
+use ndarray::{Array1, ArrayD};
 
 use self::differences::Differences;
 use self::exponential::Exponential;
 use self::known::Known;
-use self::record::Record;
-pub use self::record::{Halt, HaltReason};
-pub use self::system::{SolveError, System};
+use crate::integrate::{self, Flow, Stepping};
+use crate::record::{Cancelled, Halt, Record};
+use crate::series::{Floors, Program, Series, Signal, VectorField};
+use crate::{SolveError, System};
 
 /// The relative error allowed in a step of a series, and of a field, whose grid adds errors of its own.
 const SERIES_TOLERANCE: f64 = 1e-10;
 const FIELD_TOLERANCE: f64 = 1e-6;
-
-/// Whether the caller no longer wants a solution.
-pub type Cancelled<'a> = &'a dyn Fn() -> bool;
+/// A series takes at least this many steps, so that it notices what happens in a narrow range of its states.
+const FEWEST_STEPS: f64 = 1000.0;
+/// A state that starts at zero is taken to reach at least this share of the others' size.
+const MINOR: f64 = 1e-6;
 
 /// Where a solution starts, and where it is wanted.
 #[derive(Clone, Copy)]
@@ -39,7 +40,8 @@ pub struct Setup<'a> {
     /// For each space axis, the number of samples after which it repeats: all of them, or one fewer.
     /// Without one, the ends of the axis follow `known`.
     pub periods: &'a [Option<usize>],
-    /// The jets of [`System::needs`] on the same space axes, at any times that span those of `grid`.
+    /// The jets of [`System::needs`] on the same space axes, at any times that span those of `grid`. An input
+    /// of which [`epde_diff::is_held`] is true keeps each value until the next sample.
     pub known: Option<&'a Samples>,
     /// The relative error that a step may make, where that is more than the default: 1e-10 for a series,
     /// and 1e-6 for a field.
@@ -55,6 +57,8 @@ pub struct Setup<'a> {
 pub struct Solution {
     /// The values of each of [`System::states`]; NaN after a halt.
     pub states: Vec<ArrayD<f64>>,
+    /// The values of the fields that have a measurement equation, each with its position.
+    pub measured: Vec<(usize, ArrayD<f64>)>,
     /// Where and why the solution ends early, if it does.
     pub halt: Option<Halt>,
     /// The work that it took.
@@ -78,31 +82,100 @@ impl System {
     /// If the parts of `setup` do not fit the system and each other.
     pub fn solve(&self, setup: &Setup) -> Result<Solution, SolveError> {
         self.check(setup)?;
-        let known = Known::new(setup.known, &self.needs(setup.periods), setup.grid.coordinates(0))?;
-        let mut record = Record::new(setup);
-        let start: Vec<f64> = setup.start.iter().flatten().copied().collect();
+        let (system, dates) = (&self.at(&self.values), setup.grid.coordinates(0));
+        let known = Known::new(setup.known, &system.needs(setup.periods), &system.inputs(), dates)?;
+        let times: Vec<f64> = dates.iter().map(|date| date - dates[0]).collect();
+        let mut values: Vec<f64> = setup.start.iter().flatten().copied().collect();
+        let (points, span) = (setup.grid.len() / times.len(), times[times.len() - 1]);
         let tolerance = setup.slack.max(if self.axes == 1 { SERIES_TOLERANCE } else { FIELD_TOLERANCE });
+        let mut stepping = Stepping { tolerance, longest: span / FEWEST_STEPS, step: None };
+        let mut record = match self.axes {
+            1 => Record::series(&times, &values, values.len(), setup.work, setup.cancelled),
+            _ => Record::field(&times, &values, points, setup.work, setup.cancelled),
+        };
         if self.axes == 1 {
-            let rates =
-                |t: f64, states: &[f64], rates: &mut [f64]| self.series_rates(&known, t, states, rates);
-            integrate::run(&rates, &|_, _| {}, start, tolerance, &mut record);
+            system.solve_series(&known, [dates[0], span], &mut values, &mut stepping, &mut record)?;
         } else if let Some(periods) = setup.periods.iter().copied().collect::<Option<Vec<_>>>() {
-            Exponential::new(self, setup, &periods, &known).run(tolerance, &mut record);
+            Exponential::new(system, setup, &periods, &known).run(tolerance, &mut record);
         } else {
-            let lines = Differences::new(self, setup, &known)?;
-            let rates = |t: f64, states: &[f64], rates: &mut [f64]| lines.rates(t, states, rates);
-            integrate::run(&rates, &|t, states| lines.pin(t, states), start, tolerance, &mut record);
+            // No step may pass over a pulse in the samples that the ends follow.
+            let samples = known.times();
+            let interval = (samples[samples.len() - 1] - samples[0]) / (samples.len() - 1) as f64;
+            stepping.longest = stepping.longest.max(2.0 * interval);
+            let mut lines = Differences::new(system, setup, &known, &values)?;
+            integrate::run(&mut lines, &mut values, &mut stepping, &mut record);
         }
-        Ok(record.finish())
+
+        let (halt, work, mut lists) = (record.halt(dates[0]), record.spent, record.lists);
+        if self.axes == 1 {
+            let column = |state| lists[0].iter().skip(state).step_by(values.len()).copied().collect();
+            lists = (0..values.len()).map(column).collect();
+        }
+        let fill = |mut values: Vec<f64>| {
+            values.resize(setup.grid.len(), f64::NAN);
+            ArrayD::from_shape_vec(setup.grid.shape(), values).expect("one plane for each time")
+        };
+        let states: Vec<_> = lists.into_iter().map(fill).collect();
+        Ok(Solution { measured: system.measured(setup.grid, &states, &known)?, states, halt, work })
     }
 
-    fn series_rates(&self, known: &Known, t: f64, states: &[f64], rates: &mut [f64]) {
-        let leaf = |leaf| match leaf {
-            Leaf::Jet(jet) => self.state_of(jet).map_or_else(|| known.number(jet, t), |state| states[state]),
-            Leaf::Coordinate(_) => t,
-            Leaf::Slot(_) => f64::NAN,
-        };
-        rates.iter_mut().zip(&self.rates).for_each(|(rate, expr)| *rate = expr.evaluate(&leaf));
+    fn solve_series(
+        &self,
+        known: &Known,
+        [origin, span]: [f64; 2],
+        values: &mut [f64],
+        stepping: &mut Stepping,
+        record: &mut Record,
+    ) -> Result<(), SolveError> {
+        let signal = |jet| Signal::new(known.times(), known.values(jet).iter().copied(), origin);
+        let signals = self.inputs().into_iter().map(signal).collect::<Option<Vec<_>>>();
+        let signals = signals.ok_or(SolveError::Setup("an input has no samples"))?;
+        let program = Program::new(self);
+        let field = VectorField::new(&program, &[], &signals, [origin, span], values);
+
+        let (mut probe, mut slopes) = (Series::new(field.clone(), Floors::new(Vec::new())), values.to_vec());
+        probe.enter(0.0, values);
+        probe.rates(0.0, values, &mut slopes);
+        let others = Some(crate::record::largest(&*values)).filter(|size| size.is_normal());
+        let scales = integrate::scales(values, &slopes, 1, stepping.longest).into_iter().zip(&*values);
+        let scales =
+            scales.map(
+                |(scale, &value)| {
+                    if value == 0.0 { MINOR * scale.min(others.unwrap_or(scale)) } else { scale }
+                },
+            );
+        let mut series = Series::new(field, Floors::new(scales.collect()).following(self));
+        integrate::run(&mut series, values, stepping, record);
+        Ok(())
+    }
+
+    /// The fields that have a measurement equation, along a solution.
+    fn measured(
+        &self,
+        grid: &Grid,
+        states: &[ArrayD<f64>],
+        known: &Known,
+    ) -> Result<Vec<(usize, ArrayD<f64>)>, SolveError> {
+        let formulas =
+            self.fields.iter().enumerate().filter(|(field, expr)| **expr != Jet::of(*field).into());
+        let (mut samples, space) = (Samples::new(grid.clone()), grid.shape().split_off(1));
+        let jets = Expr::Sum(formulas.clone().map(|(_, expr)| expr.clone()).collect()).jets();
+        for jet in jets {
+            let values = match (self.state_of(jet), jet.orders.with(0, 0)) {
+                (Some(state), Orders::NONE) => states[state].clone(),
+                (Some(state), orders) => {
+                    FiniteDifference::default().fit(grid, states[state].view())?.derivative(orders)?
+                }
+                (None, _) => {
+                    let planes = grid.coordinates(0).iter().flat_map(|&date| known.plane(jet, date, &space));
+                    Array1::from_iter(planes)
+                        .into_shape_with_order(grid.shape())
+                        .expect("a plane for each time")
+                }
+            };
+            samples.insert(jet, values);
+        }
+        Ok(formulas.map(|(field, expr)| (field, samples.values(expr).into_owned())).collect())
     }
 
     fn check(&self, Setup { grid, start, periods, known, .. }: &Setup) -> Result<(), SolveError> {

@@ -1,15 +1,32 @@
 //! Solving equations, and fitting their solutions to data.
 //!
-//! [`System::solve`] integrates ordinary equations and evolution PDEs forward in time.
-//! [`Trajectory::fit`] finds the coefficients, and the exact solution of a system of ordinary
-//! differential equations, that pass closest to noisy observations.
+//! [`System::solve`] integrates ordinary equations and evolution PDEs forward in time, and [`FromData`] takes
+//! its start, inputs and ends from a run. [`Problem::estimate`] finds the parameters of a model by maximum
+//! likelihood on its solution, from no start. [`Trajectory::fit`] does so quickly from a good one, for the
+//! many candidates of a search.
 
-mod collocation;
+mod error;
+mod estimate;
+mod fit;
 mod forward;
-mod ode;
+mod from_data;
+mod integrate;
+mod integrator;
 #[cfg(feature = "neural")]
 pub mod pinn;
+mod record;
+mod series;
+mod stops;
+mod system;
+mod tape;
 mod trajectory;
 
-pub use forward::{Cancelled, Halt, HaltReason, Setup, Solution, SolveError, System};
+pub use error::SolveError;
+pub use estimate::{Estimate, Estimated, FirstState, Problem};
+pub use fit::{Stopped, Variance};
+pub use forward::{Setup, Solution};
+pub use from_data::{Comparison, FromData, Solved};
+pub use integrator::Integrator;
+pub use record::{Cancelled, Halt, HaltReason};
+pub use system::System;
 pub use trajectory::{Observation, Track, Trajectory};

@@ -2,46 +2,22 @@
 //!
 //! The unknowns are the parameters and the states at every node, and each step of the integration rule
 //! is a constraint. Every iteration linearises the constraints and solves the constrained least-squares
-//! problem exactly, through a banded matrix, so its cost is linear in the number of nodes.
+//! problem exactly, through a banded matrix, so its cost is linear in the number of nodes. What remains is
+//! a least-squares problem in the parameters.
 
-use epde_core::{Equation, Expr, Leaf, Samples, Term};
-use epde_data::arrays::GRAIN;
-use epde_linalg::{Banded, BandedCholesky, SmallCholesky, axpy, dot};
+mod collocation;
+mod constrained;
+
+use epde_core::{Equation, Expr, Model, Samples, Symbols, Term};
+use epde_data::Axis;
+use epde_linalg::{LevenbergMarquardt, Minimum, axpy, dot};
 use ndarray::Array2;
-use rayon::prelude::*;
 
-use crate::collocation::{Collocation, interleaved};
-use crate::ode::{Ode, bound, with_parameters};
+use self::constrained::{Constrained, Iteration, forcing};
+pub use self::constrained::{Observation, Track};
+use crate::System;
 
-const MOST_ITERATIONS: usize = 20;
-/// The fit has converged when χ² changes by less than this, plus a small share of itself.
-const CONVERGED: f64 = 0.02;
-/// A state without an observation is tied to its last value, with this many times the variance of the
-/// observations. That damps the iteration and leaves its end point alone.
-const LOOSE: f64 = 1e3;
-/// The share added to the covariance's diagonal, which keeps it definite in rounding.
-const JITTER: f64 = 1e-14;
-
-/// A measurement of a field at a node.
-#[derive(Clone, Copy, Debug)]
-pub struct Observation {
-    /// The measured value.
-    pub value: f64,
-    /// The variance of its noise.
-    pub variance: f64,
-}
-
-/// One run of a series.
-#[derive(Clone, Debug)]
-pub struct Track {
-    /// The ends of the integration steps, with the inputs and a guess of each field and of the
-    /// derivatives below its equation's order.
-    pub nodes: Samples,
-    /// The middle of each step, with the inputs.
-    pub midpoints: Samples,
-    /// For each field, its observation at each node.
-    pub observations: Vec<Vec<Option<Observation>>>,
-}
+const MOST_STEPS: usize = 19;
 
 /// Equations fitted through their solution.
 pub struct Trajectory {
@@ -53,56 +29,48 @@ pub struct Trajectory {
     pub chi2: f64,
     /// The number of fitted parameters and initial values.
     pub unknowns: usize,
-    ode: Ode,
+    /// The state whose rate each equation gives, and the equation that each parameter belongs to.
+    driven: Vec<usize>,
+    owners: Vec<usize>,
     last: Iteration,
 }
 
-/// One linearisation and its solution.
-struct Iteration {
-    rules: Vec<Collocation>,
-    metric: BandedCholesky,
-    columns: Vec<Vec<f64>>,
-    normal: SmallCholesky,
-    residual: Vec<f64>,
-}
-
 impl Trajectory {
-    /// Fits one equation for each field, each solved for its field's highest derivative in time.
+    /// Fits one equation for each field, each with its field's highest derivative in time on the left.
     ///
     /// Returns nothing if the equations have another form, if the fit does not converge, or once it is
     /// clear that χ² will end above `bar`.
     pub fn fit(equations: &[Equation], tracks: &[Track], bar: f64) -> Option<Self> {
-        let (ode, mut parameters) = Ode::new(equations)?;
-        let exprs: Vec<Expr> = ode.states.iter().map(|&state| state.into()).collect();
-        let mut states: Vec<Vec<f64>> =
-            tracks.iter().map(|track| interleaved(&track.nodes, &exprs)).collect();
-        let mut before = f64::INFINITY;
-        for _ in 0..MOST_ITERATIONS {
-            let last = Iteration::advance(&ode, tracks, &mut parameters, &mut states)?;
-            let chi2 = dot(&last.residual, &last.residual);
-            let change = (chi2 - before).abs();
-            if !chi2.is_finite() || chi2 - 3.0 * change > bar {
-                return None;
-            }
-            if change < CONVERGED + 1e-6 * chi2 {
-                let all = last.normal.inverse();
-                let owned = |index| {
-                    all.diag().into_iter().zip(&ode.owners).filter(move |(_, owner)| **owner == index)
-                };
-                return Some(Self {
-                    equations: with_parameters(equations, &parameters),
-                    variances: (0..equations.len())
-                        .map(|index| owned(index).map(|(v, _)| *v).collect())
-                        .collect(),
-                    chi2,
-                    unknowns: parameters.len() + tracks.len() * ode.states.len(),
-                    ode,
-                    last,
-                });
-            }
-            before = chi2;
+        let (model, fields) = (Model::free(equations.to_vec()), equations.len());
+        let symbols = Symbols { axes: vec![Axis::T], variables: vec![String::new(); fields], fields };
+        let system = System::of(&symbols, &model).ok()?;
+        let problem = Constrained::new(&system, tracks, bar);
+        let method = LevenbergMarquardt { bounds: &[], steps: MOST_STEPS, attempts: 1 };
+        let Minimum { mut parameters, point: mut last, normal, settled } =
+            method.minimise(&problem, model.values(), problem.first()?)?;
+        let ((step, _), covariance) = (normal.solve()?, normal.covariance()?);
+        axpy(1.0, &step, &mut parameters);
+        last.residual = last.residual_after(&step);
+        let chi2 = dot(&last.residual, &last.residual);
+        if !settled || last.is_hopeless(chi2, bar) {
+            return None;
         }
-        None
+        let owners: Vec<usize> = (0..fields).flat_map(|i| vec![i; model.numbers(i).len()]).collect();
+        let variances = |equation: usize| {
+            let all = covariance.diag().into_iter().zip(&owners);
+            all.filter(|(_, owner)| **owner == equation).map(|(variance, _)| *variance).collect()
+        };
+        let driven =
+            |equation: &Equation| system.states().iter().rposition(|state| state.variable == equation.field);
+        Some(Self {
+            equations: model.with_values(&parameters).equations().to_vec(),
+            variances: (0..fields).map(variances).collect(),
+            chi2,
+            unknowns: parameters.len() + tracks.len() * system.states().len(),
+            driven: equations.iter().map(driven).collect::<Option<_>>()?,
+            owners,
+            last,
+        })
     }
 
     /// The solution at the nodes of each track.
@@ -133,7 +101,7 @@ impl Trajectory {
         self.last
             .columns
             .iter()
-            .zip(&self.ode.owners)
+            .zip(&self.owners)
             .filter(move |(_, owner)| owned(**owner))
             .map(|(column, _)| column)
     }
@@ -151,7 +119,7 @@ impl Trajectory {
         let last = &self.last;
         let mut design = Array2::zeros((last.residual.len(), terms.len()));
         for (mut column, term) in design.columns_mut().into_iter().zip(terms) {
-            let values = forcing(&last.rules, self.ode.driven[equation], &term.expr());
+            let values = forcing(&last.rules, self.driven[equation], &term.expr());
             column.iter_mut().zip(values).for_each(|(to, from)| *to = from);
         }
         last.metric.forward_rows(design.as_slice_mut().expect("a new array is row-major"), terms.len());
@@ -173,78 +141,4 @@ impl Trajectory {
         }
         (design, target)
     }
-}
-
-impl Iteration {
-    /// Moves the parameters and the states to the solution of the problem linearised around them.
-    fn advance(ode: &Ode, tracks: &[Track], parameters: &mut [f64], states: &mut [Vec<f64>]) -> Option<Self> {
-        let rules: Vec<Collocation> = tracks
-            .iter()
-            .zip(&*states)
-            .map(|(track, states)| Collocation::new(ode, parameters, track, states))
-            .collect();
-        let pulls: Vec<_> =
-            tracks.iter().zip(&*states).map(|(track, states)| pulls(ode, track, states)).collect();
-        let rows = rules.iter().map(|rule| rule.defects.len()).sum();
-        let (mut covariance, mut residual) =
-            (Banded::zeros(rows, 2 * ode.states.len() - 1), Vec::with_capacity(rows));
-        for (rule, (shift, variances)) in rules.iter().zip(&pulls) {
-            rule.add_covariance(variances, residual.len(), &mut covariance);
-            residual.extend(rule.defects_after(shift));
-        }
-        (0..rows).for_each(|i| covariance.add(i, i, JITTER * covariance.get(i, i)));
-        let metric = covariance.cholesky().ok()?;
-        metric.forward(&mut residual);
-
-        let column = |(slot, &owner): (usize, &usize)| {
-            let state = ode.driven[owner];
-            let mut column =
-                forcing(&rules, state, &bound(&ode.rates[state].partial(Leaf::Slot(slot)), parameters));
-            metric.forward(&mut column);
-            column
-        };
-        let columns: Vec<Vec<f64>> =
-            ode.owners.par_iter().enumerate().with_min_len(GRAIN / 8 / rows + 1).map(column).collect();
-        let mut normal = SmallCholesky::default();
-        normal.factor(columns.len(), |i, j| dot(&columns[i], &columns[j])).ok()?;
-        let mut step: Vec<f64> = columns.iter().map(|column| dot(column, &residual)).collect();
-        normal.solve(&mut step);
-        axpy(1.0, &step, parameters);
-        columns.iter().zip(&step).for_each(|(column, change)| axpy(-change, column, &mut residual));
-
-        let mut multipliers = residual.clone();
-        metric.backward(&mut multipliers);
-        let mut multipliers = &multipliers[..];
-        for ((rule, (shift, variances)), states) in rules.iter().zip(&pulls).zip(states) {
-            let push = rule.pulled_back(multipliers.split_off(..rule.defects.len())?);
-            (0..states.len()).for_each(|i| states[i] += shift[i] - variances[i] * push[i]);
-        }
-        Some(Self { rules, metric, columns, normal, residual })
-    }
-}
-
-fn forcing(rules: &[Collocation], state: usize, expr: &Expr) -> Vec<f64> {
-    let mut column = Vec::with_capacity(rules.iter().map(|rule| rule.defects.len()).sum());
-    rules.iter().for_each(|rule| rule.extend_with_forcing(state, expr, &mut column));
-    column
-}
-
-/// For each state at each node, the way to its observation and that observation's variance.
-fn pulls(ode: &Ode, track: &Track, states: &[f64]) -> (Vec<f64>, Vec<f64>) {
-    let times = track.nodes.grid().coordinates(0);
-    let step = (times[times.len() - 1] - times[0]) / (times.len() - 1) as f64;
-    let (mut shift, mut variances) = (vec![0.0; states.len()], vec![0.0; states.len()]);
-    for (index, state) in ode.states.iter().enumerate() {
-        let observations = &track.observations[state.variable];
-        let largest = observations.iter().flatten().map(|seen| seen.variance).fold(0.0, f64::max);
-        let loose = LOOSE * largest / step.powi(2 * i32::from(state.orders[0]));
-        for (node, observation) in observations.iter().enumerate() {
-            let at = node * ode.states.len() + index;
-            (shift[at], variances[at]) = match observation {
-                Some(seen) if !state.is_derivative() => (seen.value - states[at], seen.variance),
-                _ => (0.0, loose),
-            };
-        }
-    }
-    (shift, variances)
 }

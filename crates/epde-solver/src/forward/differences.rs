@@ -6,9 +6,11 @@
 use epde_diff::{AxisOperator, Orders, finite_difference_operator};
 use ndarray::{ArrayD, ArrayViewD, Axis};
 
+use super::Setup;
 use super::known::Known;
-use super::system::FieldRates;
-use super::{Setup, SolveError, System};
+use super::rates::FieldRates;
+use crate::integrate::{Flow, scales};
+use crate::{SolveError, System};
 
 const ACCURACY: usize = 4;
 
@@ -66,10 +68,16 @@ pub(super) struct Differences<'a> {
     shape: Vec<usize>,
     /// The positions in a plane that lie on a strip.
     pinned: Vec<usize>,
+    floors: Vec<f64>,
 }
 
 impl<'a> Differences<'a> {
-    pub fn new(system: &'a System, setup: &Setup, known: &'a Known) -> Result<Self, SolveError> {
+    pub fn new(
+        system: &'a System,
+        setup: &Setup,
+        known: &'a Known,
+        start: &[f64],
+    ) -> Result<Self, SolveError> {
         let shape = setup.grid.shape().split_off(1);
         let jets: Vec<_> = system.jets().into_iter().filter(|&jet| system.state_of(jet).is_some()).collect();
         let line = |axis: usize| {
@@ -81,26 +89,35 @@ impl<'a> Differences<'a> {
         let points = ndarray::indices(&shape[..]).into_iter().enumerate();
         let pinned = points.filter(|(_, index)| (0..shape.len()).any(|axis| on_strip(axis, index[axis])));
         let pinned = pinned.map(|(position, _)| position).collect();
-        Ok(Self {
-            system,
-            known,
-            field: FieldRates::new(system, known, setup.grid, &shape),
-            lines,
-            shape,
-            pinned,
-        })
+        let (field, points) = (FieldRates::new(system, known, setup, &shape), shape.iter().product());
+        let mut flow = Self { system, known, field, lines, shape, pinned, floors: Vec::new() };
+        let (mut slopes, times) = (vec![0.0; start.len()], setup.grid.coordinates(0));
+        flow.rates(0.0, start, &mut slopes);
+        let scales = scales(start, &slopes, points, times[1] - times[0]);
+        flow.floors = scales.into_iter().flat_map(|scale| std::iter::repeat_n(scale, points)).collect();
+        Ok(flow)
+    }
+}
+
+impl Flow for Differences<'_> {
+    fn enter(&mut self, time: f64, _: &mut [f64]) -> f64 {
+        self.field.enter(time)
+    }
+
+    fn floors(&mut self) -> Vec<f64> {
+        self.floors.clone()
     }
 
     /// Sets the strips to their known values.
-    pub fn pin(&self, t: f64, states: &mut [f64]) {
+    fn pin(&self, t: f64, states: &mut [f64]) {
         for (plane, &state) in states.chunks_mut(self.shape.iter().product()).zip(self.system.states()) {
-            let known = self.known.plane(state, t, &self.shape);
+            let known = self.known.plane(state, self.field.stretch.date(t), &self.shape);
             let known = known.as_slice().expect("a new array has standard layout");
             self.pinned.iter().for_each(|&i| plane[i] = known[i]);
         }
     }
 
-    pub fn rates(&self, t: f64, states: &[f64], rates: &mut [f64]) {
+    fn rates(&mut self, t: f64, states: &[f64], rates: &mut [f64]) {
         let points: usize = self.shape.iter().product();
         let mut states = states.to_vec();
         self.pin(t, &mut states);

@@ -10,11 +10,12 @@ use epde_diff::Orders;
 use ndarray::{Array1, ArrayView1, Slice, s};
 use rustfft::num_complex::Complex64;
 
+use super::Setup;
 use super::fourier::{Fourier, Spectrum};
 use super::known::Known;
-use super::record::Record;
-use super::system::FieldRates;
-use super::{Setup, System};
+use super::rates::{FieldRates, typical};
+use crate::System;
+use crate::record::Record;
 
 /// The work of one attempt at a step, in evaluations of the rates by differences.
 const ATTEMPT: f64 = 30.0;
@@ -50,14 +51,7 @@ impl<'a> Exponential<'a> {
             system.jets().iter().map(|jet| (jet.orders, fourier.symbol(jet.orders))).collect();
         let modes = periods.iter().product();
         // Any linear part gives the same equations. This one is their slope at the mean of the start.
-        let typical = |leaf| match leaf {
-            Leaf::Coordinate(axis) => setup.grid.coordinates(axis)[setup.grid.coordinates(axis).len() / 2],
-            Leaf::Jet(jet) => {
-                let state = system.states().iter().position(|&state| state == jet);
-                state.and_then(|state| setup.start[state].mean()).unwrap_or(0.0)
-            }
-            Leaf::Slot(_) => f64::NAN,
-        };
+        let typical = |leaf| typical(system, setup, leaf);
         let linear = system.rates.iter().enumerate().flat_map(|(state, rate)| {
             let own = rate.jets().into_iter().filter(|&jet| system.state_of(jet) == Some(state));
             own.filter(|&jet| jet != system.states()[state]).fold(Spectrum::zeros(modes), |sum, jet| {
@@ -67,7 +61,7 @@ impl<'a> Exponential<'a> {
         });
         let period = |axis: ndarray::AxisDescription| Slice::from(..periods[axis.axis.0]);
         Self {
-            field: FieldRates::new(system, known, setup.grid, periods),
+            field: FieldRates::new(system, known, setup, periods),
             linear: linear.collect(),
             start: setup
                 .start
@@ -82,11 +76,12 @@ impl<'a> Exponential<'a> {
     }
 
     /// Integrates until the record is complete or halts.
-    pub fn run(&self, tolerance: f64, record: &mut Record) {
+    pub fn run(&mut self, tolerance: f64, record: &mut Record) {
         let (mut state, mut wish) = (self.start.clone(), record.end());
         let mut scales = self.sizes(&state);
-        while let Some(target) = record.next() {
-            let (t, left) = (record.origin + record.now, target - record.now);
+        while let Some(wanted) = record.next() {
+            let (t, target) = (record.now, wanted.min(self.field.enter(record.now)));
+            let left = target - t;
             let length = left / (left / wish).ceil();
             let (whole, half) = (Step::new(&self.linear, length), Step::new(&self.linear, length / 2.0));
             let first = self.remainder(t, &state);
@@ -103,8 +98,10 @@ impl<'a> Exponential<'a> {
             wish = length * if error.is_nan() { 0.2 } else { (0.9 * error.powf(-0.2)).clamp(0.2, 4.0) };
             if error <= 1.0 {
                 (state, scales) = (fine, reached);
+                // A step that a stop cut short says nothing of the next one's length.
+                wish = if length == left && target < wanted { record.end() } else { wish };
                 record.advance(if length == left { target } else { record.now + length }, size);
-                if length == left {
+                if length == left && target == wanted {
                     record.store(&self.values(&state));
                 }
             }

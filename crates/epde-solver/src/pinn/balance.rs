@@ -1,10 +1,11 @@
 //! An equation as a residual of networks.
 
-use epde_core::{Equation, Expr, Jet, Leaf, Symbols, Tensor, Value};
+use epde_core::{Equation, Expr, Jet, Leaf, Model, Symbols, Tensor};
 use epde_nn::{Block, Residuals};
 use ndarray::{Array1, Array2, ArrayView2, Axis, Slice};
 
 use super::{Unsolved, domain::Domain};
+use crate::system::balance;
 
 /// An equation's left-hand side minus its right-hand side.
 pub(super) struct Balance {
@@ -17,8 +18,8 @@ pub(super) struct Balance {
 impl Balance {
     pub fn new(equation: &Equation, symbols: &Symbols) -> Result<Self, Unsolved> {
         let lhs = equation.lhs.expr();
-        let right = equation.rhs.iter().map(|(coefficient, term)| term.expr().times((-coefficient).into()));
-        let expr = Expr::sum(right.chain([lhs.clone()]));
+        let model = Model::free(vec![equation.clone()]);
+        let expr = balance(&model, 0).with_slots(|slot| model.parameters()[slot].value.into());
         let exists = |leaf: &Leaf| match *leaf {
             Leaf::Jet(jet) => {
                 jet.variable < symbols.variables.len() && jet.orders.check(symbols.axes.len()).is_ok()

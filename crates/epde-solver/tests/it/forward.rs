@@ -186,3 +186,102 @@ fn other_forms_are_refused_with_the_reason() {
         assert!(message.contains(reason), "{message}");
     }
 }
+
+#[test]
+fn no_pulse_of_forcing_is_stepped_over() {
+    let root_pi = std::f64::consts::PI.sqrt();
+    for (pulse, area) in [
+        ("exp(-(t - 50)^2)", root_pi),
+        ("exp(-1e8*(t - 71.3)^2)", 1e-4 * root_pi),
+        ("0.5*(sign(t - 40) - sign(t - 40.001))", 0.001),
+        ("max(0, 1 - 500*abs(t - 17))", 0.002),
+        ("0.5 + 0.5*sign(sin(t) - 0.999999)", 16.0 * 2.0 * 0.999_999f64.acos()),
+    ] {
+        let end = series("u", &format!("u_t = {pulse}"), &[0.0], vec![0.0, 100.0], 1e7).states[0][[1]];
+        assert!((end / area - 1.0).abs() < 1e-6, "{pulse}: {end}");
+    }
+    // A clock may be a state too, and a field has the same stops.
+    let end =
+        series("uv", "u_t = 1; v_t = exp(-(u - 50)^2)", &[0.0, 0.0], vec![0.0, 100.0], 1e7).states[1][[1]];
+    assert!((end - root_pi).abs() < 1e-6, "{end}");
+    let axes = vec![vec![0.0, 100.0], even(0.0, 1.0, 8)];
+    let (solution, _) = field("u_t = u_xx + exp(-100*(t - 37)^2)", axes, &[Some(8)], &[|_| 0.0]);
+    assert!((solution.states[0][[1, 3]] - 0.1 * root_pi).abs() < 1e-5);
+}
+
+#[test]
+fn states_come_back_from_tiny_values() {
+    // The dips are to 1e-20 and to 1e-196, beside a state that stays large.
+    for rate in [10, 100] {
+        let solution =
+            series("uv", &format!("u_t = {rate}*(t - 3)*u*v; v_t = 0"), &[1.0, 1.0], vec![0.0, 6.0], 1e8);
+        assert!((solution.states[0][[1]] - 1.0).abs() < 1e-5, "{}", solution.states[0]);
+    }
+    let text = "u_t = 20*(t - 3)*u - 7*v; v_t = 20*(t - 3)*v + 7*u";
+    let solution = series("uv", text, &[1.0, 0.0], vec![0.0, 6.0], 1e8);
+    assert!((solution.states[1][[1]] - 42f64.sin()).abs() < 1e-5);
+    // Robertson's first species falls as 1/(4.8e-4·t) in the end.
+    let text = "u_t = -0.04*u + 1e4*v*w; v_t = 0.04*u - 1e4*v*w - 3e7*v^2; w_t = 3e7*v^2";
+    let end = series("uvw", text, &[1.0, 0.0, 0.0], even(0.0, 1e11, 11), 1e7).states[0][[10]];
+    assert!((end * 4.8e7 - 1.0).abs() < 1e-3, "{end}");
+}
+
+#[test]
+fn a_block_sticks_and_breaks_free() {
+    // Each half swing loses 0.4 of amplitude.
+    let solution =
+        series("u", "u_tt = -u - 0.2*sign(u_t)", &[1.1, 0.0], vec![0.0, TAU / 2.0, TAU, 30.0], 1e6);
+    assert!(largest_gap(&solution.states[0], &Array1::from(vec![1.1, -0.7, 0.3, 0.1]).into_dyn()) < 1e-8);
+    // A growing force moves the first block from t = 2 on, and the second from t = 5.
+    let text = "u_tt = t - 2*sign(u_t); v_tt = t - 5*sign(v_t)";
+    let solution = series("uv", text, &[0.0; 4], vec![0.0, 4.0, 8.0], 1e7);
+    for (state, expected) in [(0, [0.0, 8.0 / 6.0, 36.0]), (2, [0.0, 0.0, 4.5])] {
+        assert!(largest_gap(&solution.states[state], &Array1::from(expected.to_vec()).into_dyn()) < 1e-7);
+    }
+    // A relay holds its set point, and a tank stays empty.
+    let relay = series("u", "u_t = 0.3 - sign(u - sin(0.5*t))", &[2.0], vec![0.0, 20.0], 1e7);
+    assert!((relay.states[0][[1]] - 10f64.sin()).abs() < 1e-7);
+    let tank = series("u", "u_t = -sqrt(u)", &[1.0], vec![0.0, 1.0, 5.0], 1e7);
+    assert!(largest_gap(&tank.states[0], &Array1::from(vec![1.0, 0.25, 0.0]).into_dyn()) < 1e-8);
+    assert_eq!(
+        series("u", "u_t = -1 - sqrt(u)", &[1.0], vec![0.0, 5.0], 1e7).halt.unwrap().reason,
+        HaltReason::Singular
+    );
+}
+
+#[test]
+fn a_double_pendulum_keeps_its_energy() {
+    let text = "u_tt = -0.5*v_tt*cos(u - v) - 0.5*v_t^2*sin(u - v) - sin(u); v_tt = -u_tt*cos(u - v) + u_t^2*sin(u - v) - sin(v)";
+    let states = series("uv", text, &[2.0, 0.0, -1.0, 0.0], even(0.0, 20.0, 5), 1e8).states;
+    let energy = |i: usize| {
+        let [u, a, v, b] = [0, 1, 2, 3].map(|state| states[state][[i]]);
+        a * a + 0.5 * b * b + a * b * (u - v).cos() - 2.0 * u.cos() - v.cos()
+    };
+    assert!((1..5).all(|i| (energy(i) - energy(0)).abs() < 1e-7 && states[1][[i]] != 0.0));
+    let message = system(1, "uv", "u_t = v_t; v_t = u_t").unwrap_err().to_string();
+    assert!(message.contains("do not determine"), "{message}");
+}
+
+#[test]
+fn a_held_input_is_exact() {
+    let grid = Grid::new(vec![even(1.7e9, 1.7e9 + 30.0, 121)]).unwrap();
+    let steps = Array1::from_iter((0..121).map(|i: i32| f64::from((i / 3).pow(2) % 7 > 2 || i == 100)));
+    let exact =
+        steps.iter().scan(0.0, |u: &mut f64, f| Some(std::mem::replace(u, f + (*u - f) * (-0.25f64).exp())));
+    let exact = Array1::from_iter(exact).into_dyn();
+    let mut known = Samples::new(grid.clone());
+    known.insert(Jet::of(1), steps.into_dyn());
+    let start = [arr0(0.0).into_dyn()];
+    let setup = Setup {
+        grid: &grid,
+        start: &start,
+        periods: &[],
+        known: Some(&known),
+        slack: 0.0,
+        work: 1e7,
+        cancelled: &|| false,
+    };
+    let system = system(1, "u", "u_t = f - u").unwrap();
+    assert!(largest_gap(&system.solve(&setup).unwrap().states[0], &exact) < 1e-9);
+    assert!(system.solve(&Setup { cancelled: &|| true, ..setup }).unwrap().halt.unwrap().time < 1.7e9 + 0.25);
+}

@@ -1,5 +1,6 @@
 //! The solvers, through their public interface.
 
+mod estimate;
 mod forward;
 #[cfg(feature = "neural")]
 mod pinn;

@@ -7,8 +7,7 @@ use epde_core::{Expr, Leaf, Samples};
 use epde_linalg::{Banded, axpy, dot};
 use ndarray::Array1;
 
-use crate::Track;
-use crate::ode::{Ode, bound};
+use crate::System;
 
 /// The defects of one track's steps, `step · d + state`, and their slopes by the states at both ends.
 pub struct Collocation {
@@ -24,22 +23,22 @@ pub struct Collocation {
 }
 
 impl Collocation {
-    /// `states` holds each node's states in turn.
-    pub fn new(ode: &Ode, parameters: &[f64], track: &Track, states: &[f64]) -> Self {
-        let d = ode.states.len();
-        let lengths: Vec<f64> = track.nodes.grid().coordinates(0).windows(2).map(|t| t[1] - t[0]).collect();
-        let rates: Vec<Expr> = ode.rates.iter().map(|rate| bound(rate, parameters)).collect();
+    /// For a system without parameters. `states` holds each node's states in turn.
+    pub fn new(system: &System, [nodes, midpoints]: [&Samples; 2], states: &[f64]) -> Self {
+        let d = system.states().len();
+        let lengths: Vec<f64> = nodes.grid().coordinates(0).windows(2).map(|t| t[1] - t[0]).collect();
+        let rates = &system.rates;
         let slopes =
-            rates.iter().flat_map(|rate| ode.states.iter().map(|&state| rate.partial(Leaf::Jet(state))));
+            rates.iter().flat_map(|rate| system.states().iter().map(|&state| rate.partial(Leaf::Jet(state))));
         let slopes: Vec<Expr> = slopes.collect();
 
-        let nodes = with_states(&track.nodes, ode, states);
-        let (f, jacobians) = (interleaved(&nodes, &rates), interleaved(&nodes, &slopes));
+        let nodes = with_states(nodes, system, states);
+        let (f, jacobians) = (interleaved(&nodes, rates), interleaved(&nodes, &slopes));
         let h = |row: usize| lengths[row / d];
         let rows = 0..lengths.len() * d;
         let middle = rows.clone().map(|r| states[r].midpoint(states[r + d]) + h(r) / 8.0 * (f[r] - f[r + d]));
-        let midpoints = with_states(&track.midpoints, ode, &middle.collect::<Vec<f64>>());
-        let (fm, inner) = (interleaved(&midpoints, &rates), interleaved(&midpoints, &slopes));
+        let midpoints = with_states(midpoints, system, &middle.collect::<Vec<f64>>());
+        let (fm, inner) = (interleaved(&midpoints, rates), interleaved(&midpoints, &slopes));
         let defects =
             rows.map(|r| states[r + d] - states[r] - h(r) / 6.0 * (f[r] + 4.0 * fm[r] + f[r + d])).collect();
 
@@ -129,12 +128,12 @@ impl Collocation {
     }
 }
 
-fn with_states(samples: &Samples, ode: &Ode, states: &[f64]) -> Samples {
+fn with_states(samples: &Samples, system: &System, states: &[f64]) -> Samples {
     let mut samples = samples.clone();
-    for (index, &state) in ode.states.iter().enumerate() {
+    for (index, &state) in system.states().iter().enumerate() {
         samples.insert(
             state,
-            Array1::from_iter(states[index..].iter().step_by(ode.states.len()).copied()).into_dyn(),
+            Array1::from_iter(states[index..].iter().step_by(system.states().len()).copied()).into_dyn(),
         );
     }
     samples

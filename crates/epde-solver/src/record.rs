@@ -2,10 +2,6 @@
 
 use std::fmt;
 
-use ndarray::ArrayD;
-
-use super::{Setup, Solution};
-
 /// A solution that fails after growing by this factor has blown up.
 const GROWN: f64 = 100.0;
 /// Products of values beyond this overflow.
@@ -14,7 +10,10 @@ const LARGEST: f64 = 1e150;
 /// Its steps shrink as it grows, so following it further would take ever more work.
 const SHORTEST_FIELD_STEP: f64 = 1e-6;
 /// The work of evaluating the rates, besides a unit for each value.
-const OVERHEAD: f64 = 20.0;
+const OVERHEAD: f64 = 8.0;
+
+/// Whether the caller no longer wants a solution.
+pub type Cancelled<'a> = &'a dyn Fn() -> bool;
 
 /// Where and why a solution ends early.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,14 +45,15 @@ impl fmt::Display for HaltReason {
     }
 }
 
-/// The output so far. Its clock starts at zero, which keeps short steps apart whatever the date.
-pub(super) struct Record<'a> {
-    pub origin: f64,
-    times: Vec<f64>,
-    shape: Vec<usize>,
-    /// The number of points in space.
-    pub points: usize,
-    states: Vec<Vec<f64>>,
+/// The output so far. Its clock starts with the run, which keeps short steps apart whatever the date.
+pub(crate) struct Record<'a> {
+    times: &'a [f64],
+    /// The values at each time, in lists that take `width` of them each.
+    pub lists: Vec<Vec<f64>>,
+    width: usize,
+    /// How many of the values are states, which are watched for growth, and not their sensitivities.
+    pub watched: usize,
+    is_field: bool,
     stored: usize,
     pub now: f64,
     /// The largest magnitude at the start, or else the first above zero; and the latest one.
@@ -61,29 +61,57 @@ pub(super) struct Record<'a> {
     size: f64,
     pub spent: f64,
     allowed: f64,
-    cancelled: super::Cancelled<'a>,
+    cancelled: Cancelled<'a>,
     halt: Option<HaltReason>,
 }
 
 impl<'a> Record<'a> {
-    pub fn new(setup: &Setup<'a>) -> Self {
-        let times = setup.grid.coordinates(0);
-        let size = largest(setup.start.iter().flatten());
+    /// For a series, whose first values are its states. It has one list.
+    pub fn series(
+        times: &'a [f64],
+        start: &[f64],
+        states: usize,
+        work: f64,
+        cancelled: Cancelled<'a>,
+    ) -> Self {
+        let size = largest(&start[..states]);
         Self {
-            origin: times[0],
-            times: times.iter().map(|time| time - times[0]).collect(),
-            shape: setup.grid.shape(),
-            points: setup.grid.len() / times.len(),
-            states: setup.start.iter().map(|state| state.iter().copied().collect()).collect(),
+            times,
+            lists: vec![start.to_vec()],
+            width: start.len(),
+            watched: states,
+            is_field: false,
             stored: 1,
-            now: 0.0,
+            now: times[0],
             first_size: size,
             size,
             spent: 0.0,
-            allowed: setup.work,
-            cancelled: setup.cancelled,
+            allowed: work,
+            cancelled,
             halt: None,
         }
+    }
+
+    /// For a field with so many points, and one list for each state.
+    pub fn field(
+        times: &'a [f64],
+        start: &[f64],
+        points: usize,
+        work: f64,
+        cancelled: Cancelled<'a>,
+    ) -> Self {
+        let lists = start.chunks(points).map(<[f64]>::to_vec).collect();
+        Self {
+            lists,
+            width: points,
+            is_field: true,
+            ..Self::series(times, start, start.len(), work, cancelled)
+        }
+    }
+
+    /// With the work of so many evaluations of the rates allowed.
+    pub fn allowing(self, evaluations: f64) -> Self {
+        Self { allowed: evaluations * self.evaluation(), ..self }
     }
 
     /// The last time wanted.
@@ -98,13 +126,22 @@ impl<'a> Record<'a> {
 
     /// Stores every state in turn, at the next time wanted.
     pub fn store(&mut self, values: &[f64]) {
-        self.states.iter_mut().zip(values.chunks(self.points)).for_each(|(all, new)| all.extend(new));
+        self.lists.iter_mut().zip(values.chunks(self.width)).for_each(|(all, new)| all.extend(new));
         self.stored += 1;
+    }
+
+    /// Moves on by a time too short for the values to change.
+    pub fn skip(&mut self, time: f64, values: &[f64]) {
+        self.now = time;
+        while self.next().is_some_and(|next| next <= time) {
+            self.store(values);
+        }
+        self.spend(OVERHEAD);
     }
 
     /// The work of evaluating all rates once.
     pub fn evaluation(&self) -> f64 {
-        (self.points * self.states.len()) as f64 + OVERHEAD
+        (self.width * self.lists.len()) as f64 + OVERHEAD
     }
 
     pub fn spend(&mut self, work: f64) {
@@ -117,7 +154,7 @@ impl<'a> Record<'a> {
     /// Notes a step to this time, which ends on values of this magnitude.
     pub fn advance(&mut self, time: f64, size: f64) {
         let step = time - self.now;
-        if !size.is_finite() || step <= 0.0 {
+        if self.halt.is_some() || !size.is_finite() || step <= 0.0 {
             return self.fail();
         }
         (self.now, self.size) = (time, size);
@@ -125,7 +162,7 @@ impl<'a> Record<'a> {
             self.first_size = size;
         }
         // Steps are short at the start too, where a field may grow from next to nothing.
-        let crawls = self.points > 1 && step < SHORTEST_FIELD_STEP * self.now;
+        let crawls = self.is_field && step < SHORTEST_FIELD_STEP * self.now;
         if size > LARGEST || (crawls && self.grown()) {
             self.halt = Some(HaltReason::BlowUp);
         }
@@ -141,22 +178,15 @@ impl<'a> Record<'a> {
         self.size > GROWN * self.first_size
     }
 
-    pub fn finish(self) -> Solution {
-        let fill = |mut values: Vec<f64>| {
-            values.resize(self.points * self.times.len(), f64::NAN);
-            ArrayD::from_shape_vec(&self.shape[..], values).expect("one plane for each time")
-        };
-        let reason = self.halt.filter(|_| self.stored < self.times.len());
-        Solution {
-            halt: reason.map(|reason| Halt { time: self.origin + self.now, reason }),
-            work: self.spent,
-            states: self.states.into_iter().map(fill).collect(),
-        }
+    /// Why the solution ended early, if it did, for a clock that started at `origin`.
+    pub fn halt(&self, origin: f64) -> Option<Halt> {
+        let reason = self.halt.filter(|_| self.stored < self.times.len())?;
+        Some(Halt { time: origin + self.now, reason })
     }
 }
 
 /// The largest magnitude, or NaN if there is one.
-pub(super) fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
+pub(crate) fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
     values
         .into_iter()
         .fold(0.0, |most, value| if value.abs() > most || value.is_nan() { value.abs() } else { most })

@@ -1,0 +1,26 @@
+//! A model's parameters, by maximum likelihood on its solution. `docs/fit.md` describes the method.
+
+mod fields;
+mod problem;
+mod result;
+mod series;
+mod summary;
+
+pub use self::problem::Problem;
+pub use self::result::{Estimate, Estimated, FirstState};
+use crate::SolveError;
+
+impl Problem<'_> {
+    /// Finds the parameters and the unknown first states under which the data are most likely.
+    ///
+    /// # Errors
+    /// If the model is no evolution equation, if the data are too few, or if no start has a solution.
+    pub fn estimate(&self) -> Result<Estimate, SolveError> {
+        let (system, table) = self.checked()?;
+        if system.axes == 1 {
+            series::estimate(self, &system, &table)
+        } else {
+            fields::estimate(self, &system, &table)
+        }
+    }
+}
