@@ -16,7 +16,7 @@ use crate::{FAILED, emit, tell};
 pub const EXAMPLES: &str = "\
 Examples:
   epde simulate results/result.json --until 40 --out forecast.csv
-  epde simulate results/result.json another-run.csv
+  epde simulate results/result.json another-run.csv --member 2
   epde simulate \"u_tt = -u - 0.1*u_t\" series.csv --from 8
   epde simulate \"u_t = f - u\" --initial u=0 --forcing \"f=sin(t)\" --until 20 --out -
   epde simulate \"u_t = 0.1*u_xx - u*u_x\" --grid x=-8:8:256 --initial \"u=exp(-x^2)\" --until 10 --out u.npz
@@ -26,10 +26,19 @@ A solution that ends early is written as far as it got, and the exit status is 2
 
 #[derive(Debug, Args)]
 pub struct SimulateArgs {
-    /// A result.json, equations with numbers for their coefficients, or an experiment's TOML
+    /// A result.json, equations, or an experiment's TOML
     model: String,
     #[command(flatten)]
     data: DataArgs,
+    /// Solve this member of the result's front, counted from 1 [default: the recommended model]
+    #[arg(long, value_name = "N", help_heading = "Model")]
+    member: Option<usize>,
+    /// The value of each name in the equations [default: the result's]
+    #[arg(long, value_name = "a=1,k=0.3", help_heading = "Model")]
+    parameters: Vec<String>,
+    /// Fields that have an equation and no data [default: the result's]
+    #[arg(long, value_name = "S,E", help_heading = "Model")]
+    hidden: Vec<String>,
     /// When the solution starts [default: where the model's window of the data ends, or at their start]
     #[arg(long, value_name = "TIME", allow_negative_numbers = true, help_heading = "Solution")]
     from: Option<f64>,
@@ -55,6 +64,12 @@ pub struct SimulateArgs {
     /// Which run of the data, counted from 1
     #[arg(long, value_name = "N", help_heading = "Solution")]
     run: Option<usize>,
+    /// The number of threads, which does not change the result [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Solution")]
+    threads: Option<usize>,
+    /// Add the ends of each field's 95% band, from the covariance of a result of `epde fit`
+    #[arg(long, help_heading = "Output")]
+    band: bool,
     /// Print the summary as JSON
     #[arg(long, help_heading = "Output")]
     json: bool,
@@ -111,6 +126,8 @@ impl SimulateArgs {
             bail!("`{}` is no equation, result.json or TOML file; one of those comes first", self.model);
         }
         let mut experiment = self.data.into_experiment()?;
+        experiment.search.threads = self.threads.or(experiment.search.threads);
+        experiment.forecast.member = self.member.or(experiment.forecast.member);
         let is_result = Outcome::is_file_name(path);
         if is_result {
             experiment.adopt_model(&Outcome::from_file(path)?, other_data)?;
@@ -122,8 +139,13 @@ impl SimulateArgs {
             (self.initial, &mut forecast.initial),
             (self.forcing, &mut forecast.forcing),
             (self.grid, &mut forecast.grid),
+            (self.hidden, &mut forecast.hidden),
         ];
         lists.into_iter().for_each(|(flags, key)| replace_list(key, &flags));
+        forecast
+            .parameters
+            .extend(self.parameters.iter().flat_map(|flag| epde::data::files::split_list(flag)));
+        forecast.band |= self.band;
         forecast.from = self.from.or(forecast.from);
         forecast.until = self.until.or(forecast.until);
         forecast.samples = self.samples.or(forecast.samples);

@@ -1,8 +1,11 @@
 //! What inference returns.
 
+use std::sync::Arc;
+
 use epde_core::evolution::Solves;
 use epde_core::observations::NoiseReport;
-use epde_core::{Candidate, Equation};
+use epde_core::{Candidate, Equation, Model};
+use ndarray::Array2;
 
 /// How far the data support the recommended model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,26 +31,35 @@ pub struct Estimate {
     pub constant_errors: Vec<Vec<f64>>,
     /// χ² per degree of freedom: about one where the equation holds down to the noise.
     pub misfit: f64,
+    /// The whole model and the covariance of its parameters, if those have names.
+    pub named: Option<Arc<(Model, Array2<f64>)>>,
 }
 
 impl Estimate {
+    /// From the standard errors of the coefficients, followed by those of the inner constants.
+    pub fn new(equation: Equation, errors: impl IntoIterator<Item = f64>, misfit: f64) -> Self {
+        let mut all = errors.into_iter();
+        let mut take = |count: usize| all.by_ref().take(count).collect();
+        let errors = take(equation.rhs.len());
+        let constant_errors = equation.rhs.iter().map(|(_, term)| take(term.constants().len())).collect();
+        Self { equation, errors, constant_errors, misfit, named: None }
+    }
+
     /// An equation with no standard errors.
     pub(crate) fn bare(equation: Equation, misfit: f64) -> Self {
-        Self { equation, errors: Vec::new(), constant_errors: Vec::new(), misfit }
+        Self { equation, errors: Vec::new(), constant_errors: Vec::new(), misfit, named: None }
     }
 
     /// The equations of a candidate, with its variances multiplied by `widening`.
     pub(crate) fn of(Candidate { model, covariance, misfits, .. }: &Candidate, widening: f64) -> Vec<Self> {
+        let covariance = covariance.as_ref().map(|covariance| covariance * widening);
+        let has_names = model.parameters().iter().any(|parameter| parameter.name.is_some());
+        let named =
+            covariance.clone().filter(|_| has_names).map(|covariance| Arc::new((model.clone(), covariance)));
         let estimate = |(index, equation): (usize, &Equation)| {
-            let Some(covariance) = covariance else { return Self::bare(equation.clone(), misfits[index]) };
-            let mut all = model
-                .errors(&model.numbers(index), covariance)
-                .into_iter()
-                .map(|error| error * widening.sqrt());
-            let mut take = |count: usize| all.by_ref().take(count).collect();
-            let errors = take(equation.rhs.len());
-            let constant_errors = equation.rhs.iter().map(|(_, term)| take(term.constants().len())).collect();
-            Self { equation: equation.clone(), errors, constant_errors, misfit: misfits[index] }
+            let Some(covariance) = &covariance else { return Self::bare(equation.clone(), misfits[index]) };
+            let errors = model.errors(&model.numbers(index), covariance);
+            Self { named: named.clone(), ..Self::new(equation.clone(), errors, misfits[index]) }
         };
         model.equations().iter().enumerate().map(estimate).collect()
     }

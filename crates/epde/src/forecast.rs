@@ -1,22 +1,21 @@
 //! Solves a model forward in time, and compares the solution with data.
 
-mod from_data;
+mod adopt;
+mod parameters;
 mod simulation;
-mod start;
 mod typed;
 
-use epde_core::Symbols;
+use epde_core::{Jet, Samples, Symbols};
 use epde_data::{Axis, Dataset, Grid, MAX_VALUES};
 use epde_diff::Spline;
 use epde_io::Loaded;
-use epde_solver::{Cancelled, Setup};
+use epde_solver::{FromData, Setup, SolveError, Solved, Stopped, System};
 
-pub(crate) use self::from_data::FromData;
-pub(crate) use self::simulation::Solved;
+pub(crate) use self::simulation::boundaries;
 pub use self::simulation::{FieldSummary, Format, Simulation, SimulationSummary};
-use self::typed::Formulas;
+use self::typed::Typed;
 use crate::config::{Boundary, Forecast};
-use crate::{Discovery, Error, Experiment, Observer, Outcome, pipeline};
+use crate::{Discovery, Error, Experiment, Observer, hidden, pipeline};
 
 /// The most work on a series and on a field: seconds, and minutes.
 const SERIES_WORK: f64 = 1e9;
@@ -43,36 +42,31 @@ pub fn simulate_on(
     {
         return Err(Error::setting(format!("forecast.{key}"), time, "a finite number"));
     }
-    let model = match &settings.model {
-        Some(model) => model.clone(),
-        None => {
-            let learnt = experiment.prepare(data.ok_or(Error::NoFiles)?)?;
-            let outcome = Discovery::of_experiment(experiment.clone(), &learnt).observer(observer).run()?;
-            outcome.model.ok_or(Error::NoModel)?.text()
-        }
+    let Some(model) = &settings.model else {
+        let (learnt, mut adopted) = (experiment.prepare(data.ok_or(Error::NoFiles)?)?, experiment.clone());
+        adopted.adopt_model(
+            &Discovery::of_experiment(experiment.clone(), &learnt).observer(observer).run()?,
+            false,
+        )?;
+        return simulate_on(&adopted, data, observer);
     };
+    if let Some(member) = settings.member {
+        return Err(Error::setting(
+            "forecast.member",
+            member,
+            "left out, since the model is given and has no front",
+        ));
+    }
     let cancelled = || observer.cancelled();
     experiment.on_threads(|| match data {
-        None => without_data(&model, settings, &cancelled),
-        Some(data) => with_data(&model, experiment, data, &cancelled),
+        None => without_data(model, settings, &cancelled),
+        Some(data) => with_data(model, experiment, data, &cancelled),
     })
 }
 
-impl Experiment {
-    /// Makes this the experiment that solves a result's model, on its own data or on others.
-    pub fn adopt_model(&mut self, outcome: &Outcome, other_data: bool) -> Result<(), Error> {
-        self.forecast.model = Some(outcome.model.as_ref().ok_or(Error::NoModel)?.text());
-        if other_data {
-            // The window and the noise were those of the data that the model came from.
-            (self.data.window, self.noise, self.forecast.from) = Default::default();
-        }
-        Ok(())
-    }
-}
-
-fn without_data(model: &str, settings: &Forecast, cancelled: Cancelled) -> Result<Simulation, Error> {
+fn without_data(model: &str, settings: &Forecast, cancelled: Stopped) -> Result<Simulation, Error> {
     let (symbols, space) = typed::outline(model, settings)?;
-    let (equations, system) = typed::system(&symbols, model, settings)?;
+    let Typed { equations, system, covariance, initial } = Typed::new(&symbols, model, settings)?;
     let from = settings.from.unwrap_or(0.0);
     let until = settings
         .until
@@ -86,16 +80,15 @@ fn without_data(model: &str, settings: &Forecast, cancelled: Cancelled) -> Resul
     let times = [vec![from], times_after(from, until, count - 1, points * system.states().len())?].concat();
     let grid = Grid::new([vec![times], space].concat())?;
 
-    let initial = Formulas::initial(&symbols, &system, settings)?;
-    let first = |&state| {
-        let name = symbols.term_text(&epde_core::Term::from(state));
-        let missing = Error::Forecast(format!(
-            "{name} needs a first value, as in --initial \"{name}=0\"; or name data"
-        ));
-        initial.first_plane(state, &grid).ok_or(missing)
+    let outset = Samples::new(grid.with_axis(0, &[from])?);
+    let first = |state: &Jet| {
+        let name = symbols.term_text(&(*state).into());
+        let missing = format!("{name} needs a first value, as in --initial \"{name}=0\"; or name data");
+        let (_, formula) = initial.iter().find(|(own, _)| own == state).ok_or(Error::Forecast(missing))?;
+        Ok(outset.values(formula).index_axis(ndarray::Axis(0), 0).to_owned())
     };
-    let start = system.states().iter().map(first).collect::<Result<Vec<_>, _>>()?;
-    let solution = system.solve(&Setup {
+    let start = system.states().iter().map(first).collect::<Result<Vec<_>, Error>>()?;
+    let setup = Setup {
         grid: &grid,
         start: &start,
         periods: &periods,
@@ -103,15 +96,21 @@ fn without_data(model: &str, settings: &Forecast, cancelled: Cancelled) -> Resul
         slack: 0.0,
         work: work(&symbols),
         cancelled,
-    })?;
-    Ok(Simulation::new(&symbols, &equations, Solved::new(&system, grid, periods, solution), None))
+    };
+    let solve = |system: &System| -> Result<_, SolveError> {
+        Ok(Solved::new(system, grid.clone(), periods.clone(), system.solve(&setup)?))
+    };
+    let solved = solve(&system)?;
+    let errors =
+        covariance.map(|covariance| solved.errors(&system, &covariance, solve, Vec::new())).transpose()?;
+    Ok(Simulation::new(&symbols, &equations, solved, errors.unwrap_or_default(), None))
 }
 
 fn with_data(
     model: &str,
     experiment: &Experiment,
     data: &Loaded,
-    cancelled: Cancelled,
+    cancelled: Stopped,
 ) -> Result<Simulation, Error> {
     let settings = &experiment.forecast;
     if !settings.grid.is_empty() {
@@ -121,12 +120,12 @@ fn with_data(
     let window = whole.data.window.remove(&Axis::T);
     let whole = whole.prepare(data)?;
     let measured = &whole.dataset;
-    let symbols = Symbols::of(measured);
-    let (equations, system) = typed::system(&symbols, model, settings)?;
+    let symbols = hidden::symbols(measured, &settings.hidden, "forecast.hidden")?;
     let position =
         pipeline::within("forecast.run", settings.run, 1..=measured.runs().len())?.unwrap_or(1) - 1;
-    let run =
-        |data: &Dataset| -> Result<_, Error> { Ok(pipeline::on_grids(data, &Spline)?[position].clone()) };
+    let run = |data: &Dataset| -> Result<_, Error> {
+        Ok(hidden::on_grid(&symbols, &pipeline::on_grids(data, &Spline)?[position]))
+    };
 
     let learnt = window.map(|[start, end]| measured.window(Axis::T, start..end).map_err(Error::Window));
     let learnt = learnt.map(|data| run(&data?)).transpose()?;
@@ -153,6 +152,12 @@ fn with_data(
     let step = (last - times[0]) / (times.len() - 1) as f64;
     let up_to = |end: f64| times.partition_point(|&time| time <= end + 1e-9 * step);
     let (first, until) = (up_to(from) - 1, settings.until.unwrap_or(last));
+    // What a fit knew of the first state holds at the first sample.
+    let mut settings = settings.clone();
+    if first == 0 && settings.initial.is_empty() {
+        settings.initial.clone_from(&experiment.fit.initial);
+    }
+    let Typed { equations, system, covariance, initial } = Typed::new(&symbols, model, &settings)?;
     let mut wanted = times[first..up_to(until).max(first + 1)].to_vec();
     if wanted.len() == 1 || until > last + 1e-9 * step {
         let end = wanted[wanted.len() - 1];
@@ -165,15 +170,18 @@ fn with_data(
             measured.grid.len() / times.len() * system.states().len(),
         )?);
     }
-    let solved = FromData {
-        initial: Formulas::initial(&symbols, &system, settings)?,
-        boundary: settings.boundary,
+    let periodic = settings.boundary.map(|boundary| boundary == Boundary::Periodic);
+    let request = FromData {
+        initial,
+        periodic,
         times: wanted,
         first,
         cancelled,
         ..FromData::whole(&system, &seen, work(&symbols))
     };
-    Ok(Simulation::new(&symbols, &equations, solved.solve()?, Some((&measured, first))))
+    let solved = request.solve()?;
+    let errors = covariance.map(|covariance| request.errors(&solved, &covariance)).transpose()?;
+    Ok(Simulation::new(&symbols, &equations, solved, errors.unwrap_or_default(), Some((&measured, first))))
 }
 
 fn work(symbols: &Symbols) -> f64 {

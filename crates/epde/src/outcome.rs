@@ -2,7 +2,9 @@
 
 mod advice;
 mod data;
+mod estimate;
 mod model;
+mod parameters;
 mod quantity;
 mod regression;
 
@@ -13,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::data::extent;
 pub use self::data::{DataSummary, Noise, RunSummary, VariableSummary};
 pub use self::model::{FittedEquation, FittedTerm, Model};
+pub use self::parameters::{FitSummary, Parameter};
 pub use self::quantity::{Quantity, significant};
 pub use self::regression::{Elimination, LibrarySummary, SindySummary};
 use crate::{Error, Experiment, config::FitnessName};
@@ -133,7 +136,7 @@ impl Outcome {
 
     /// Whether the fitness has a model of the noise, and so gives standard errors and a full verdict.
     pub fn models_noise(&self) -> bool {
-        self.search.fitness == FitnessName::Whitened.name()
+        [FitnessName::Whitened.name(), crate::pipeline::SOLUTION].contains(&self.search.fitness.as_str())
     }
 
     /// What the `misfit` of each model measures, as a short heading.

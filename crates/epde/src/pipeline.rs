@@ -1,8 +1,7 @@
 //! From a dataset and settings to a result.
 
 mod control;
-
-mod integrator;
+mod estimate;
 mod known;
 mod limits;
 mod optimizer;
@@ -21,10 +20,12 @@ use epde_infer::{Finding, Method, Monitor, Options, Proposer, Scoring, infer};
 
 use self::control::Control;
 pub use self::control::Observer;
+use self::estimate::Estimator;
+pub(crate) use self::estimate::NAME as SOLUTION;
 use self::limits::Limits;
 pub(crate) use self::limits::within;
 use self::presets::{Parts, Search};
-pub(crate) use self::proposal::{equation_texts, one_for_each_field};
+pub(crate) use self::proposal::parse_model;
 use crate::config::{FitnessName, Output, Preprocessor};
 use crate::outcome::{DataSummary, FORMAT_VERSION, Model, Points, SearchSummary, Solves};
 use crate::{Discovery, Error, Experiment, Outcome};
@@ -54,6 +55,9 @@ impl Experiment {
 pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
     let symbols = Symbols::of(discovery.dataset);
     let limits = Limits::new(&discovery.experiment, discovery.dataset)?;
+    if let Some(estimator) = Estimator::new(discovery)? {
+        return estimated(discovery, &estimator, &Control::start(discovery.observer, limits.time));
+    }
     let parts = Parts::new(discovery, &symbols, limits.max_order)?;
     let differentiator =
         discovery.differentiator.as_deref().or(parts.preprocessor.as_ref().map(Preprocessor::differentiator));
@@ -97,7 +101,22 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
     let unrefitted = matches!(scoring, Scoring::Whitened) && !inference.models_noise;
     let fitness = if unrefitted { FitnessName::Discrepancy.name() } else { fitness };
     let all: usize = runs.iter().map(|run| run.grid.len()).sum();
-    let model = |model: &Finding| Model::new(&symbols, &model.equations);
+    let proposals = match &parts.search {
+        Search::Given(_) => proposal::in_order(&symbols, &discovery.experiment.fit)?,
+        _ => Vec::new(),
+    };
+    let model = |finding: &Finding| {
+        let model = Model::new(&symbols, &finding.equations);
+        let Some((fitted, covariance)) = finding.equations[0].named.as_deref() else { return model };
+        let is_fitted = |own: &&proposal::Proposal| {
+            own.starts.len() == fitted.parameters().len()
+                && own.model.with_values(&fitted.values()).equations() == fitted.equations()
+        };
+        match proposals.iter().find(is_fitted) {
+            Some(own) => model.named(&own.typed, fitted, covariance),
+            None => model,
+        }
+    };
     Ok(Outcome {
         format_version: FORMAT_VERSION,
         epde_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -118,6 +137,34 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
         },
         sindy,
         settings: repeatable(&discovery.experiment)?,
+    })
+}
+
+/// The result of fitting proposed models by their solutions.
+fn estimated(discovery: &Discovery, estimator: &Estimator, control: &Control) -> Result<Outcome, Error> {
+    let estimate::Ranked { verdict, model, front, rivals, data } = estimator.run(discovery, control)?;
+    let search = SearchSummary {
+        fitness: SOLUTION.to_owned(),
+        proposers: vec!["given".into()],
+        preprocessor: None,
+        outside_families: Vec::new(),
+        candidates: estimator.proposals.len() as u64,
+        points: None,
+        solves: None,
+        stop: control.stop(true),
+    };
+    let (epde_version, settings) = (env!("CARGO_PKG_VERSION").to_owned(), repeatable(&discovery.experiment)?);
+    Ok(Outcome {
+        format_version: FORMAT_VERSION,
+        epde_version,
+        verdict,
+        model,
+        front,
+        rivals,
+        data,
+        search,
+        sindy: None,
+        settings,
     })
 }
 

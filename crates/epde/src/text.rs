@@ -1,5 +1,7 @@
 //! Results and data as plain text.
 
+mod parameters;
+
 use epde_data::Role;
 
 use crate::Outcome;
@@ -56,12 +58,13 @@ pub fn simulation(summary: &SimulationSummary) -> String {
         Boundary::Periodic => format!(" Axis {axis} is periodic."),
         Boundary::Data => format!(" The ends in {axis} follow the data."),
     });
-    let mut rows = vec![row(["field", "range", "samples compared", "relative L2 error"])];
+    let mut rows = vec![row(["field", "range", "samples compared", "rms error", "relative L2 error"])];
     for field in &summary.fields {
         let [low, high] = field.range.map(|value| significant(value, 4));
         let compared = if field.compared > 0 { field.compared.to_string() } else { String::new() };
+        let rms = field.rms_error.map(|error| significant(error, 3)).unwrap_or_default();
         let error = field.relative_error.map(|error| significant(100.0 * error, 3) + "%").unwrap_or_default();
-        rows.push(vec![field.name.clone(), format!("{low} to {high}"), compared, error]);
+        rows.push(vec![field.name.clone(), format!("{low} to {high}"), compared, rms, error]);
     }
     format!("{equations}\nSolved from {from} to {until}.{}\n{}", ends.collect::<String>(), table(&rows))
 }
@@ -117,6 +120,9 @@ fn models(outcome: &Outcome, models: &[Model]) -> String {
 }
 
 fn recommendation(model: &Model) -> String {
+    if let Some(fit) = &model.fit {
+        return parameters::fitted(model, fit);
+    }
     let blocks = model.equations.iter().map(|equation| {
         let mut rows = vec![row(["term", "coefficient", "95% interval", "constants inside"])];
         rows.extend(equation.terms.iter().map(|term| {

@@ -9,10 +9,25 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Forecast {
-    /// The equations, with numbers for their coefficients and `;` between them. Default: what `discover`
+    /// The equations, with `;` between them. Default: what `discover`
     /// finds. Argument: the equations, or a result.
     #[schemars(extend("examples" = ["u_tt = -u - 0.1*u_t"]))]
     pub model: Option<String>,
+    /// In place of a result's recommendation, this member of its front, counted from 1. Flag: `--member`.
+    #[schemars(extend("examples" = [2]))]
+    pub member: Option<usize>,
+    /// The value of each name in the model. `k[2]=0.3` holds for the second run. Flag: `--parameters`.
+    #[schemars(extend("examples" = [["b=0.1"]]))]
+    pub parameters: Vec<String>,
+    /// The covariance of `parameters`, in their order. Default: that of a result of `epde fit`.
+    #[schemars(extend("examples" = [[[1e-4]]]))]
+    pub covariance: Vec<Vec<f64>>,
+    /// Whether each field gets the ends of its 95% band, as `u_low` and `u_high`. Flag: `--band`.
+    #[schemars(extend("examples" = [true]))]
+    pub band: bool,
+    /// Fields that have an equation and no data. Default: those of a result. Flag: `--hidden`.
+    #[schemars(extend("examples" = [["S"]]))]
+    pub hidden: Vec<String>,
     /// When the solution starts; with data, at the last sample up to then. Default: where `data.window` ends,
     /// if the data go on; otherwise at the first sample, or at 0. Flag: `--from`.
     #[schemars(extend("examples" = [8.0]))]

@@ -1,10 +1,11 @@
 //! What a user types for a forecast: the equations, the grid, and formulas for the start and the inputs.
 
-use epde_core::{Equation, Expr, Jet, Samples, Symbols, Value};
-use epde_data::{Axis, Grid};
+use epde_core::{Equation, Expr, Jet, Symbols, Value};
+use epde_data::Axis;
 use epde_solver::System;
-use ndarray::ArrayD;
+use ndarray::Array2;
 
+use super::parameters;
 use crate::config::Forecast;
 use crate::{Error, pipeline};
 
@@ -22,8 +23,9 @@ pub(super) fn outline(model: &str, settings: &Forecast) -> Result<(Symbols, Vec<
         let expected = format!("distinct axes, with at most {} points in all", POINTS.end());
         return Err(Error::setting("forecast.grid", settings.grid.join(","), expected));
     }
+    let statements = || model.split(';').map(str::trim).filter(|text| !text.is_empty());
     let mut variables: Vec<String> = Vec::new();
-    for text in pipeline::equation_texts(model) {
+    for text in statements().filter(|text| defined(text).is_none()) {
         let field =
             derivatives(text).find(|(_, letters)| letters.contains('t')).map(|(name, _)| name.to_owned());
         variables.push(
@@ -31,8 +33,18 @@ pub(super) fn outline(model: &str, settings: &Forecast) -> Result<(Symbols, Vec<
                 .ok_or_else(|| Error::Forecast(format!("`{text}` holds no time derivative, such as u_t")))?,
         );
     }
+    // A name that is defined from the fields and never used is wanted for its own sake.
+    let is_wanted = |text: &&str| {
+        words(model).filter(|word| Some(*word) == defined(text)).count() == 1
+            && words(text).any(|word| {
+                variables.iter().any(|field| word.split('_').next() == Some(field) || word == field)
+            })
+    };
+    variables
+        .extend(statements().filter(is_wanted).filter_map(defined).map(str::to_owned).collect::<Vec<_>>());
     let axes: Vec<Axis> = [Axis::T].into_iter().chain(space.iter().map(|(axis, _)| *axis)).collect();
-    let used = derivatives(model).flat_map(|(_, letters)| letters.chars().filter_map(Axis::from_letter));
+    let used = derivatives(model).filter(|(name, _)| variables.iter().any(|field| field == name));
+    let used = used.flat_map(|(_, letters)| letters.chars().filter_map(Axis::from_letter));
     if let Some(axis) = used.into_iter().find(|axis| !axes.contains(axis)) {
         return Err(Error::Forecast(format!(
             "the model needs an axis {axis}, as in --grid {axis}=0:1:64; or name data"
@@ -44,11 +56,21 @@ pub(super) fn outline(model: &str, settings: &Forecast) -> Result<(Symbols, Vec<
     Ok((Symbols { axes, variables, fields }, space.into_iter().map(|(_, points)| points).collect()))
 }
 
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// The name that a statement defines, if its left side is a bare name that its right side lacks.
+fn defined(statement: &str) -> Option<&str> {
+    let (name, right) = statement.split_once('=').map(|(name, right)| (name.trim(), right))?;
+    let is_bare = words(name).eq([name]) && derivatives(name).next().is_none();
+    (is_bare && derivatives(right).all(|(field, _)| field != name)).then_some(name)
+}
+
 /// The name and the axis letters of each derivative in a text.
 fn derivatives(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let are_axes = |letters: &str| letters.chars().all(|letter| Axis::from_letter(letter).is_some());
-    words.filter_map(|word| word.rsplit_once('_')).filter(move |(_, letters)| are_axes(letters))
+    words(text).filter_map(|word| word.rsplit_once('_')).filter(move |(_, letters)| are_axes(letters))
 }
 
 /// Parses `x=0:1:64`.
@@ -70,62 +92,55 @@ fn space_axis(text: &str) -> Result<(Axis, Vec<f64>), Error> {
     parse().ok_or_else(|| Error::setting("forecast.grid", format!("`{text}`"), expected))
 }
 
-/// A model's equations, and their system with the typed inputs in place.
-pub(super) fn system(
-    symbols: &Symbols,
-    model: &str,
-    settings: &Forecast,
-) -> Result<(Vec<Equation>, System), Error> {
-    let equations = pipeline::equation_texts(model).map(|text| symbols.parse_equation(text));
-    let equations = pipeline::one_for_each_field(symbols, model, equations.collect::<Result<_, _>>()?)?;
-    let mut system = System::new(symbols, &equations)?;
-    let inputs: Vec<_> = (symbols.fields..symbols.variables.len()).map(Jet::of).collect();
-    for (input, formula) in Formulas::parse(symbols, "forecast.forcing", &settings.forcing, &inputs)?.0 {
-        system.set_input(input.variable, &formula);
-    }
-    Ok((equations, system))
+/// A model with its parameters' values in a run, and its system with the typed inputs in place.
+pub(super) struct Typed {
+    pub equations: Vec<Equation>,
+    pub system: System,
+    /// The covariance of the parameters, if a band is wanted.
+    pub covariance: Option<Array2<f64>>,
+    /// The typed part of the first state.
+    pub initial: Vec<(Jet, Expr)>,
 }
 
-/// Formulas in the coordinates, each for one jet.
-#[derive(Default)]
-pub(crate) struct Formulas(Vec<(Jet, Expr)>);
-
-impl Formulas {
-    /// The typed part of the first state.
-    pub(super) fn initial(symbols: &Symbols, system: &System, settings: &Forecast) -> Result<Self, Error> {
-        Self::parse(symbols, "forecast.initial", &settings.initial, system.states())
-    }
-
-    fn parse(symbols: &Symbols, key: &str, texts: &[String], allowed: &[Jet]) -> Result<Self, Error> {
-        // Only a field may stand on a left-hand side.
-        let all_fields = Symbols { fields: symbols.variables.len(), ..symbols.clone() };
-        let mut formulas = Self::default();
-        for text in texts {
-            let Equation { lhs, rhs, .. } = all_fields.parse_equation(text)?;
-            let formula =
-                Expr::sum(rhs.iter().map(|(coefficient, term)| term.expr().times((*coefficient).into())));
-            let jet = lhs
-                .as_jet()
-                .filter(|jet| allowed.contains(jet) && !formulas.gives(*jet) && formula.jets().is_empty());
-            let jet = jet.ok_or_else(|| {
-                let names: Vec<_> = allowed.iter().map(|&jet| symbols.term_text(&jet.into())).collect();
-                let expected =
-                    format!("the only formula for one of [{}], in the coordinates alone", names.join(", "));
-                Error::setting(key, format!("`{text}`"), expected)
-            })?;
-            formulas.0.push((jet, formula));
+impl Typed {
+    pub fn new(symbols: &Symbols, text: &str, settings: &Forecast) -> Result<Self, Error> {
+        let model = pipeline::parse_model(symbols, text)?;
+        let (values, covariance) = parameters::of(&model, settings)?;
+        let model = model.with_values(&values);
+        let mut system = System::of(symbols, &model)?;
+        let inputs: Vec<_> = (symbols.fields..symbols.variables.len()).map(Jet::of).collect();
+        for (input, formula) in formulas(symbols, "forecast.forcing", &settings.forcing, &inputs)? {
+            system.set_input(input.variable, &formula);
         }
-        Ok(formulas)
+        let mut equations = model.equations().to_vec();
+        equations.sort_by_key(|equation| equation.field);
+        let initial = formulas(symbols, "forecast.initial", &settings.initial, system.states())?;
+        Ok(Self { equations, system, covariance, initial })
     }
+}
 
-    pub(super) fn gives(&self, jet: Jet) -> bool {
-        self.0.iter().any(|(own, _)| *own == jet)
+/// Formulas in the coordinates, each for one of the allowed jets.
+fn formulas(
+    symbols: &Symbols,
+    key: &str,
+    texts: &[String],
+    allowed: &[Jet],
+) -> Result<Vec<(Jet, Expr)>, Error> {
+    // Only a field may stand on a left-hand side.
+    let all_fields = Symbols { fields: symbols.variables.len(), ..symbols.clone() };
+    let mut formulas: Vec<(Jet, Expr)> = Vec::new();
+    for text in texts {
+        let Equation { lhs, rhs, .. } = all_fields.parse_equation(text)?;
+        let formula =
+            Expr::sum(rhs.iter().map(|(coefficient, term)| term.expr().times((*coefficient).into())));
+        let is_new = |jet: &Jet| allowed.contains(jet) && formulas.iter().all(|(own, _)| own != jet);
+        let jet = lhs.as_jet().filter(|jet| is_new(jet) && formula.jets().is_empty()).ok_or_else(|| {
+            let names: Vec<_> = allowed.iter().map(|&jet| symbols.term_text(&jet.into())).collect();
+            let expected =
+                format!("the only formula for one of [{}], in the coordinates alone", names.join(", "));
+            Error::setting(key, format!("`{text}`"), expected)
+        })?;
+        formulas.push((jet, formula));
     }
-
-    /// A jet's values at the first time of a grid, if it has a formula.
-    pub(super) fn first_plane(&self, jet: Jet, grid: &Grid) -> Option<ArrayD<f64>> {
-        let (_, formula) = self.0.iter().find(|(own, _)| *own == jet)?;
-        let samples = Samples::new(grid.with_axis(0, &grid.coordinates(0)[..1]).ok()?);
-        Some(samples.values(formula).index_axis(ndarray::Axis(0), 0).to_owned())
-    }
+    Ok(formulas)
 }

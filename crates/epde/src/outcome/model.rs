@@ -6,7 +6,7 @@ use epde_core::{Equation, Place, Symbols};
 use epde_infer::Estimate;
 use serde::{Deserialize, Serialize};
 
-use super::{Quantity, finite};
+use super::{FitSummary, Parameter, Quantity, finite};
 
 /// One equation for each field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,12 @@ pub struct Model {
     pub complexity: f64,
     /// The mean of their misfits.
     pub misfit: Option<f64>,
+    /// The parameters that the user named.
+    #[serde(default)]
+    pub parameters: Vec<Parameter>,
+    /// What else the fit says, if the user typed the model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fit: Option<FitSummary>,
 }
 
 /// The law of one field.
@@ -65,6 +71,8 @@ impl Model {
             complexity: equations.iter().map(|equation| equation.complexity).sum(),
             misfit: finite(misfit / estimates.len() as f64),
             equations,
+            parameters: Vec::new(),
+            fit: None,
         }
     }
 

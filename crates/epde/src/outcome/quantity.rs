@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::finite;
 
 /// The normal quantile that leaves 2.5% in each tail.
-const Z_95: f64 = 1.959_963_984_540_054;
+pub(super) const Z_95: f64 = 1.959_963_984_540_054;
 /// The significant digits shown of a number whose error is unknown.
 const DIGITS_WITHOUT_ERROR: i32 = 4;
 /// The significant digits shown of a number however precise it is.
@@ -27,7 +27,7 @@ pub struct Quantity {
     pub interval_95: Option<[f64; 2]>,
 }
 
-fn null_as_nan<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+pub(super) fn null_as_nan<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
     Ok(Option::deserialize(deserializer)?.unwrap_or(f64::NAN))
 }
 

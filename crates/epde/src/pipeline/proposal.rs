@@ -1,87 +1,137 @@
 //! Reads the models that a user proposes.
 
-use epde_core::{Equation, ParseError, ParseProblem, Symbols};
-use epde_data::Axis;
+use std::ops::RangeInclusive;
+
+use epde_core::{Jet, Model, ParseProblem, Symbols};
 
 use crate::Error;
 use crate::config::Fit;
 
-/// The most names in one equation that may stand for constants.
-const MOST_CONSTANTS: usize = 64;
+/// A proposed model, with its bounds and its starts in place.
+pub(super) struct Proposal {
+    pub typed: String,
+    pub model: Model,
+    /// For each parameter, the start that the user gave.
+    pub starts: Vec<Option<f64>>,
+}
 
-/// Each proposed model, as one equation for each field in the order of the fields.
-pub(super) fn parse(symbols: &Symbols, fit: &Fit) -> Result<Vec<Vec<Equation>>, Error> {
+/// Each proposed model.
+pub(super) fn parse(symbols: &Symbols, fit: &Fit) -> Result<Vec<Proposal>, Error> {
     if let Some((name, value)) = fit.start.iter().find(|(_, value)| !value.is_finite()) {
         return Err(Error::setting(format!("fit.start.{name}"), value, "a finite number"));
     }
-    let mut named = Vec::new();
-    let mut models = Vec::new();
-    for text in &fit.candidates {
-        let mut equations = Vec::new();
-        for text in equation_texts(text) {
-            let (equation, constants) = parse_equation(symbols, text, fit)?;
-            tracing::info!("the constants in `{text}` are {constants:?}");
-            named.extend(constants);
-            equations.push(equation);
-        }
-        models.push(one_for_each_field(symbols, text, equations)?);
+    let models =
+        fit.candidates.iter().map(|text| parse_model(symbols, text)).collect::<Result<Vec<_>, _>>()?;
+    let bounds = fit.bounds.iter().map(|text| bounds(text)).collect::<Result<Vec<_>, _>>()?;
+    let names =
+        || models.iter().flat_map(Model::parameters).filter_map(|parameter| parameter.name.as_deref());
+    let mentions = (fit.start.keys().map(|name| ("fit.start", name.as_str())))
+        .chain(fit.per_run.iter().map(|name| ("fit.per_run", name.as_str())))
+        .chain(bounds.iter().map(|(name, _)| ("fit.bounds", *name)));
+    if let Some((key, name)) = mentions.into_iter().find(|(_, name)| !names().any(|own| own == *name)) {
+        return Err(Fit::no_such_parameter(key, name, names()));
     }
-    match fit.start.keys().find(|name| !named.contains(name)) {
-        Some(name) => {
-            Err(Error::setting("fit.start", format!("`{name}`"), "a constant of a proposed equation"))
-        }
-        None => Ok(models),
+    if let Some((name, range)) =
+        bounds.iter().find(|(name, range)| fit.start.get(*name).is_some_and(|v| !range.contains(v)))
+    {
+        let expected = format!("within its bounds, from {} to {}", range.start(), range.end());
+        return Err(Error::setting(format!("fit.start.{name}"), fit.start[*name], expected));
     }
+    let proposal = |(model, typed): (Model, &String)| {
+        let start = |name: &Option<String>| fit.start.get(name.as_ref()?).copied();
+        let model = model.with_table(|table| {
+            for parameter in table {
+                let name = parameter.name.as_deref().unwrap_or_default();
+                parameter.per_run = fit.per_run.iter().any(|own| own == name);
+                parameter.value = start(&parameter.name).unwrap_or(parameter.value);
+                if let Some((_, range)) = bounds.iter().rfind(|(own, _)| *own == name) {
+                    parameter.bounds = range.clone();
+                }
+            }
+        });
+        let starts = model.parameters().iter().map(|parameter| start(&parameter.name)).collect();
+        Proposal { typed: typed.clone(), model, starts }
+    };
+    Ok(models.into_iter().zip(&fit.candidates).map(proposal).collect())
 }
 
-/// The equations of a model's text.
-pub(crate) fn equation_texts(model: &str) -> impl Iterator<Item = &str> {
-    model.split(';').map(str::trim).filter(|text| !text.is_empty())
+/// The proposed models for the engine, which takes equations in the order of their fields.
+pub(super) fn in_order(symbols: &Symbols, fit: &Fit) -> Result<Vec<Proposal>, Error> {
+    let reordered = |Proposal { typed, model, .. }: Proposal| {
+        let mut fields = model.equations().iter().map(|equation| equation.field);
+        let abbreviates = |left: &str| {
+            left.trim().chars().all(|c| c.is_alphanumeric() || c == '_') && symbols.parse_term(left).is_err()
+        };
+        let statements = typed.split(';').filter_map(|text| Some((text.split_once('=')?.0, text)));
+        let mut statements: Vec<_> = statements
+            .map(|(left, text)| (if abbreviates(left) { None } else { fields.next() }, text))
+            .collect();
+        statements.sort_by_key(|(field, _)| *field);
+        statements.iter().map(|(_, text)| text.trim()).collect::<Vec<_>>().join("; ")
+    };
+    parse(
+        symbols,
+        &Fit { candidates: parse(symbols, fit)?.into_iter().map(reordered).collect(), ..fit.clone() },
+    )
 }
 
-/// The equations of this text in the order of the fields, if each field has one.
-pub(crate) fn one_for_each_field(
-    symbols: &Symbols,
-    text: &str,
-    mut equations: Vec<Equation>,
-) -> Result<Vec<Equation>, Error> {
-    equations.sort_by_key(|equation| equation.field);
-    if equations.is_empty() || !equations.iter().map(|equation| equation.field).eq(0..symbols.fields) {
+/// A model that has one equation for each field.
+pub(crate) fn parse_model(symbols: &Symbols, text: &str) -> Result<Model, Error> {
+    let model = symbols.parse_model(text).map_err(|mut error| {
+        if let ParseProblem::UnknownName { name, hint } = &mut error.problem
+            && let Some((field, _)) =
+                name.rsplit_once('_').filter(|(field, _)| !symbols.variables.iter().any(|own| own == field))
+            && error.text.trim_start().starts_with(name.as_str())
+        {
+            *hint = format!(
+                "{} If nobody measured {field}, pass --hidden {field}",
+                hint.trim_end_matches('.').to_owned() + if hint.ends_with('?') { "" } else { "." }
+            );
+        }
+        error
+    })?;
+    let mut fields: Vec<usize> = model.equations().iter().map(|equation| equation.field).collect();
+    fields.sort_unstable();
+    if fields.is_empty() || !fields.into_iter().eq(0..symbols.fields) {
         let fields = symbols.variables[..symbols.fields].join(", ");
         return Err(Error::IncompleteModel { text: text.to_owned(), fields });
     }
-    Ok(equations)
+    Ok(model)
 }
 
-/// The equation, and the names in it that the data lack and that so stand for constants.
-fn parse_equation(symbols: &Symbols, text: &str, fit: &Fit) -> Result<(Equation, Vec<String>), ParseError> {
-    let mut names: Vec<String> = Vec::new();
-    loop {
-        // Distinct values keep `(a - b)*u` and `(a - 1)*u` from vanishing.
-        let start =
-            |i: usize, name: &String| fit.start.get(name).copied().unwrap_or(1.0 + (i + 1) as f64 / 256.0);
-        let values: Vec<_> =
-            names.iter().enumerate().map(|(i, name)| (name.as_str(), start(i, name))).collect();
-        let error = match symbols.parse_equation_with(text, &values) {
-            Ok(equation) => return Ok((equation, names)),
-            Err(error) => error,
-        };
-        let is_call = text[error.span.end..].trim_start().starts_with('(');
-        match &error.problem {
-            ParseProblem::UnknownName { name, .. }
-                if !is_call && names.len() < MOST_CONSTANTS && is_free(symbols, name) =>
-            {
-                names.push(name.clone());
-            }
-            _ => return Err(error),
-        }
+/// The states that `fit.initial` gives.
+pub(super) fn initial(symbols: &Symbols, fit: &Fit) -> Result<Vec<(Jet, f64)>, Error> {
+    let mut states: Vec<(Jet, f64)> = Vec::new();
+    for text in &fit.initial {
+        let equation = symbols.parse_equation(text)?;
+        let is_number = equation.rhs.iter().all(|(_, term)| term.expr().is_constant());
+        let value: f64 =
+            equation.rhs.iter().map(|(value, term)| value * term.expr().evaluate(&|_| f64::NAN)).sum();
+        let jet = equation
+            .lhs
+            .as_jet()
+            .filter(|jet| is_number && value.is_finite() && states.iter().all(|(own, _)| own != jet));
+        let expected = "the only number for a field or one of its time derivatives, as in u=1";
+        states.push((
+            jet.ok_or_else(|| Error::setting("fit.initial", format!("`{text}`"), expected))?,
+            value + 0.0,
+        ));
     }
+    Ok(states)
 }
 
-/// A name that reads as an axis, a derivative or a variable in other capitals is a slip, not a constant.
-fn is_free(symbols: &Symbols, name: &str) -> bool {
-    let are_axes = |letters: &str| letters.chars().all(|letter| Axis::from_letter(letter).is_some());
-    name.parse::<Axis>().is_err()
-        && !name.rsplit_once('_').is_some_and(|(_, letters)| are_axes(letters))
-        && !symbols.variables.iter().any(|variable| variable.eq_ignore_ascii_case(name))
+/// Parses `K=0:10`, in which either end may be left out. A pair in brackets is the same.
+fn bounds(text: &str) -> Result<(&str, RangeInclusive<f64>), Error> {
+    let parse = || {
+        let (name, range) = text.split_once('=')?;
+        let (low, high) = range.trim().trim_matches(['[', ']']).split_once([':', ','])?;
+        let end = |text: &str, open: f64| {
+            if ["", "null"].contains(&text.trim()) { Some(open) } else { text.trim().parse().ok() }
+        };
+        let (low, high) = (end(low, f64::NEG_INFINITY)?, end(high, f64::INFINITY)?);
+        (low < high).then_some((name.trim(), low..=high))
+    };
+    parse().ok_or_else(|| {
+        Error::setting("fit.bounds", format!("`{text}`"), "like K=0:10 or k=0:, with the lower end first")
+    })
 }

@@ -1,23 +1,23 @@
 //! The data beside the model's solution.
 
 use epde_core::{Equation, Symbols};
-use epde_data::{Dataset, GridRun};
-use epde_solver::System;
+use epde_data::GridRun;
+use epde_solver::{FromData, System};
 use maud::{Markup, html};
 
 use super::plots::{self, Layer};
 use crate::Error;
 use crate::config::Boundary;
-use crate::forecast::FromData;
+use crate::forecast::boundaries;
 use crate::outcome::significant;
 
 /// The solver's work for a report, which is a second or two.
 const WORK: f64 = 1e8;
 
 /// A result stands without its solution, so a model that cannot be solved only loses this picture.
-pub(super) fn section(equations: &[Equation], dataset: &Dataset, run: &GridRun) -> Result<Markup, Error> {
-    let axes = dataset.axes();
-    let system = System::new(&Symbols::of(dataset), equations).map_err(Error::from);
+pub(super) fn section(equations: &[Equation], symbols: &Symbols, run: &GridRun) -> Result<Markup, Error> {
+    let axes = &symbols.axes[..];
+    let system = System::new(symbols, equations);
     let solved = match system.and_then(|system| FromData::whole(&system, run, WORK).solve()) {
         Ok(solved) => solved,
         Err(error) => return Ok(html! { p.note { "It is not drawn, since " (error) "." } }),
@@ -25,7 +25,7 @@ pub(super) fn section(equations: &[Equation], dataset: &Dataset, run: &GridRun) 
     Ok(html! {
         p.note {
             "On the first run, solved from the state at its start, which is estimated from the data. "
-            @for (axis, boundary) in solved.boundaries(axes) {
+            @for (axis, boundary) in boundaries(&solved, axes) {
                 @match boundary {
                     Boundary::Periodic => { "The data are periodic in " (axis) ". " }
                     Boundary::Data => { "The ends in " (axis) " follow the smoothed data. " }
@@ -43,14 +43,18 @@ pub(super) fn section(equations: &[Equation], dataset: &Dataset, run: &GridRun) 
             }
         }
         @for (field, solution) in solved.run.values.iter().enumerate() {
-            @let (name, measured) = (&dataset.variables()[field].name, &run.values[field]);
+            @let (name, measured) = (&symbols.variables[field], &run.values[field]);
             @let difference = measured - solution;
             @let layer = |name: &str, values| Layer { name: name.to_owned(), grid: &run.grid, values };
-            @let error = solved.compare(field, run, 0).1.map(|error| significant(100.0 * error, 2));
+            @let error = solved.compare(field, run, 0).relative.map(|error| significant(100.0 * error, 2));
             @let caption = error.map_or("difference".to_owned(), |error| format!("difference: {error}% of the data's norm"));
             div.figures {
-                (plots::beside(name, axes, [layer("data", measured.view()), layer("solution", solution.view())])?)
-                (plots::layers(name, axes, &[layer(&caption, difference.view())])?)
+                @if measured.iter().all(|y| y.is_nan()) {
+                    (plots::layers(name, axes, &[layer("solution; not measured", solution.view())])?)
+                } @else {
+                    (plots::beside(name, axes, [layer("data", measured.view()), layer("solution", solution.view())])?)
+                    (plots::layers(name, axes, &[layer(&caption, difference.view())])?)
+                }
             }
         }
     })
