@@ -5,7 +5,6 @@ mod frame;
 mod plots;
 mod solution;
 
-use epde_core::Symbols;
 use epde_data::{Dataset, GridRun};
 use epde_diff::Spline;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -40,7 +39,7 @@ pub fn html(outcome: &Outcome, dataset: &Dataset) -> Result<String, Error> {
             body {
                 h1 { "Verdict: " span class={ "verdict " (outcome.verdict) } { (outcome.verdict) } }
                 p { (outcome.explanation()) }
-                @if let Some(model) = &outcome.model { (recommendation(model, dataset, &runs[0])?) }
+                @if let Some(model) = &outcome.model { (recommendation(model, &outcome.settings.fit.hidden, dataset, &runs[0])?) }
                 @let advice = outcome.advice();
                 @if !advice.is_empty() {
                     h2 { "What to try next" }
@@ -64,14 +63,20 @@ pub fn html(outcome: &Outcome, dataset: &Dataset) -> Result<String, Error> {
     Ok(page.into_string())
 }
 
-fn recommendation(model: &Model, dataset: &Dataset, run: &GridRun) -> Result<Markup, Error> {
+fn recommendation(
+    model: &Model,
+    hidden: &[String],
+    dataset: &Dataset,
+    run: &GridRun,
+) -> Result<Markup, Error> {
+    let symbols = crate::hidden::symbols(dataset, hidden, "fit.hidden")?;
     // The pictures of a large run show its first times, which is all the detail that they can hold.
     let times = run.grid.coordinates(0);
     let most = if run.grid.ndim() == 1 { SERIES_POINTS } else { FIELD_POINTS };
     let shown = (most / (run.grid.len() / times.len())).max(FEWEST_TIMES).min(times.len());
-    let (run, cut) = (&run.cropped(0, 0..shown)?, shown < times.len());
+    let (run, cut) = (&crate::hidden::on_grid(&symbols, &run.cropped(0, 0..shown)?), shown < times.len());
     // A result stands without these pictures, so data that a spline cannot fit only lose them.
-    let equations = model.parse(&Symbols::of(dataset))?;
+    let equations = model.parse(&symbols)?;
     let balances = Balance::of_system(&equations, run);
     let lines =
         |form: fn(&FittedEquation) -> &str| model.equations.iter().map(form).collect::<Vec<_>>().join("\n");
@@ -89,7 +94,7 @@ fn recommendation(model: &Model, dataset: &Dataset, run: &GridRun) -> Result<Mar
         @if cut {
             p.note { "The run is large, so the shares and the pictures end at " (dataset.axes()[0]) " = " (significant(times[shown - 1], 4)) "." }
         }
-        (solution::section(&equations, dataset, run)?)
+        (solution::section(&equations, &symbols, run)?)
         h2 { "How the two sides agree" }
         @match &balances {
             Err(error) => p.note { "They cannot be drawn: " (error) },

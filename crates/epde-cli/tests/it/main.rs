@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod discover;
+mod fit;
 mod process;
 mod reading;
 mod simulate;

@@ -22,6 +22,12 @@ impl Outcome {
             }
             Verdict::Found => "The model explains the data down to their noise, and no rival as simple does.",
             Verdict::Ambiguous => "Rivals explain the data as well. This model is the simplest of them.",
+            Verdict::Approximate
+                if self.model.iter().flat_map(|model| &model.fit).any(|fit| fit.too_few_to_judge) =>
+            {
+                "The model follows the data, which are too few to show whether it reaches their noise. \
+                 If you know the noise, state it with --sigma."
+            }
             Verdict::Approximate if self.models_noise() => {
                 "The model explains most of the dynamics, and leaves structure above the noise."
             }

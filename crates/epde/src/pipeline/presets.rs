@@ -6,8 +6,8 @@ use epde_data::GridRun;
 use epde_diff::Orders;
 use epde_infer::Proposer;
 use epde_infer::proposers::{Beam, Evolution, Regression};
+use epde_solver::Integrator;
 
-use super::integrator::Integrator;
 use super::limits::MaxOrder;
 use super::{proposal, sindy, tokens};
 use crate::config::{self, Experiment, FitnessName, Preprocessor, Preset};
@@ -58,7 +58,7 @@ impl<'a> Parts<'a> {
                 Search::Regression(sindy::regression(discovery, symbols, max_order, preprocessed)?)
             }
             None if !fit.candidates.is_empty() => {
-                Search::Given(proposal::parse(symbols, fit)?.into_iter().map(Model::free).collect())
+                Search::Given(proposal::in_order(symbols, fit)?.into_iter().map(|own| own.model).collect())
             }
             None if paper || pointwise => Search::Evolution(Evolution(evolution.clone())),
             None => Search::By(&Beam),
