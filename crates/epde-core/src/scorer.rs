@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use crate::{Equation, Fitness, Model, Projection, Term};
+use crate::{Equation, Fitness, Model, Projection, Samples, Term};
 
 /// Why a scorer cannot work on these data.
 pub type ScoreError = Box<dyn std::error::Error + Send + Sync>;
@@ -40,6 +40,12 @@ pub trait Scorer: Sync {
     /// fit among these terms.
     fn starts(&self, field: usize, lhs: &Term, _terms: &[Term]) -> Vec<Equation> {
         vec![Equation { field, lhs: lhs.clone(), rhs: Vec::new() }]
+    }
+
+    /// The variables' values, if they are too rough for a spline. Nothing is smoothed then, and the lists of terms
+    /// take their scales from these. The scorer must be [`separable`](Self::separable).
+    fn rough_samples(&self) -> Option<Samples> {
+        None
     }
 
     /// The most systems that one search may score, if scoring is costly.

@@ -16,6 +16,8 @@ const SERIES_POINTS: f64 = 100_000.0;
 #[derive(Default)]
 pub struct Summary<'a> {
     runs: Vec<(&'a Observed, SharedSamples)>,
+    /// What stands in for them where the data cannot be smoothed.
+    rough: Option<Samples>,
 }
 
 impl<'a> Summary<'a> {
@@ -33,7 +35,12 @@ impl<'a> Summary<'a> {
             let grid = Grid::new((0..axes).map(thinned).collect()).expect("part of a grid is a grid");
             (run, Samples::new(grid).into())
         };
-        Self { runs: runs.iter().map(coarse).collect() }
+        Self { runs: runs.iter().map(coarse).collect(), rough: None }
+    }
+
+    /// The summary of variables that have no spline, and so no derivatives.
+    pub fn of_rough(samples: Samples) -> Self {
+        Self { runs: Vec::new(), rough: Some(samples) }
     }
 
     /// The smooth values of these jets in each run.
@@ -41,6 +48,7 @@ impl<'a> Summary<'a> {
         self.runs
             .iter()
             .map(|(run, samples)| samples.with(jets, |samples| run.supply(samples, jets)))
+            .chain(self.rough.clone())
             .collect()
     }
 

@@ -133,6 +133,13 @@ impl<'a> Engine<'a> {
         {
             return conclude(self.pool, &rankings, None);
         }
+        if let Some((scorer, samples)) = self.own.and_then(|own| Some((own, own.rough_samples()?))) {
+            self.monitor.stage("searching");
+            let summary = Summary::of_rough(samples);
+            let rankings =
+                rounds::search(self.task(scorer, &summary), self.method.proposer, &[], Reach::Wide)?;
+            return conclude(self.pool, &rankings, None);
+        }
         self.check_lengths(runs)?;
         self.monitor.stage("smoothing");
         // A named back end sees the samples as they were given, so they are merged only without one.
