@@ -19,8 +19,8 @@ from ._data import Floats, floats, to_json
 
 __all__ = ["SR3", "SSR", "STLSQ", "EvidenceGreedy"]
 
-# What stands for `max_iter=None`, which PySINDy's EnsembleOptimizer does not take.
-_NO_LIMIT = 2**31 - 1
+# The engine's greatest `max_iter`. It stands for None, which EnsembleOptimizer does not take.
+_NO_LIMIT = 1_000_000
 
 
 class _Optimizer(MultiOutputMixin, RegressorMixin, BaseEstimator):
