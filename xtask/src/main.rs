@@ -29,9 +29,8 @@ enum Task {
     Bench(bench::Options),
     /// Time every command, preprocessor, fitness and reader, on small and large inputs.
     Survey(survey::Options),
-    /// Measure how far the default method's verdicts and intervals can be trusted.
-    #[command(subcommand)]
-    Calibrate(calibrate::Measure),
+    /// Measure how far verdicts and intervals can be trusted, on problems drawn at random.
+    Calibrate(calibrate::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -40,7 +39,7 @@ fn main() -> anyhow::Result<()> {
         Task::Reproduce(options) => reproduce::run(options),
         Task::Bench(options) => bench::run(&options),
         Task::Survey(options) => survey::run(&options),
-        Task::Calibrate(measure) => calibrate::run(&measure),
+        Task::Calibrate(options) => calibrate::run(&options),
     }
 }
 

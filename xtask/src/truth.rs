@@ -41,7 +41,7 @@ impl Truth {
 }
 
 /// Compares by value, since `sin(u)` and `sin(1.002*u)` are one term for this purpose.
-pub fn same(a: &Term, b: &Term) -> bool {
+fn same(a: &Term, b: &Term) -> bool {
     a.resembles(b, SAME)
 }
 

@@ -1,122 +1,144 @@
-//! Measures how far the default method's verdicts and intervals can be trusted.
+//! Measures how far verdicts and intervals can be trusted, on problems drawn at random.
 
+mod experiment;
+mod flaws;
+mod grammar;
 mod trial;
 
-use anyhow::{Context, Result};
-use epde_infer::Verdict;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use epde::Verdict;
 use rayon::prelude::*;
 
-use trial::{Case, Trial};
-
-/// The noise of the sweep, in percent: from none to more than any problem survives.
-const SWEEP: [f64; 9] = [0.0, 0.5, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0];
-/// The problems and the noise at which intervals are checked.
-const COVERED: [(&str, f64); 7] = [
-    ("burgers", 10.0),
-    ("kdv", 10.0),
-    ("van-der-pol", 2.0),
-    ("lotka-volterra", 5.0),
-    ("rossler", 2.0),
-    ("damped-pendulum", 5.0),
-    ("kpz", 5.0),
-];
-
-/// What to measure.
-#[derive(clap::Subcommand)]
-pub enum Measure {
-    /// Sweep every problem of the catalogue in noise, and count right and wrong verdicts.
-    Verdicts(Draws),
-    /// Count how often 95% intervals hold the true coefficients.
-    Intervals(Draws),
-}
+use self::trial::{Problem, Trial};
 
 #[derive(clap::Args)]
-pub struct Draws {
-    /// Noise draws for each problem and level [default: 2 for verdicts, 200 for intervals].
-    #[arg(long)]
-    runs: Option<u64>,
-    /// The seed of the first draw.
+pub struct Options {
+    /// Which table to print [default: both].
+    #[arg(value_parser = ["verdicts", "intervals"])]
+    table: Option<String>,
+    /// The number of problems.
+    #[arg(long, default_value_t = 2000)]
+    runs: u64,
+    /// The seed of the first.
     #[arg(long, default_value_t = 0)]
     first_seed: u64,
-    /// Only the problems whose name holds this.
+    /// Only the problems whose flaw or method holds this.
     #[arg(long, default_value = "")]
     only: String,
+    /// Fail if more than this many per cent of the `found` verdicts are wrong.
+    #[arg(long)]
+    most_wrong: Option<f64>,
+    /// Write each problem's files and its law into this folder, and run nothing.
+    #[arg(long)]
+    write: Option<PathBuf>,
 }
 
-impl Draws {
-    fn trials(&self, case: &Case, percent: f64, usual: u64) -> Result<Vec<Trial>> {
-        let runs = if percent == 0.0 { 1 } else { self.runs.unwrap_or(usual) };
-        let seeds = (self.first_seed..self.first_seed + runs).into_par_iter();
-        seeds
-            .map(|seed| {
-                case.trial(percent, seed).with_context(|| format!("{} at {percent}%, seed {seed}", case.name))
-            })
-            .collect()
-    }
+/// The trials of one flaw or method.
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    runs: u32,
+    right: u32,
+    found: u32,
+    wrong: u32,
+    /// The right answers at noise up to 5%, and those of them that say `found`.
+    quiet: [u32; 2],
+    /// The intervals of right answers that are `found` or come from `fit`, and those of them that hold the truth.
+    intervals: [u32; 2],
 }
 
-pub fn run(measure: &Measure) -> Result<()> {
-    match measure {
-        Measure::Verdicts(draws) => verdicts(draws),
-        Measure::Intervals(draws) => intervals(draws),
-    }
-}
-
-fn verdicts(draws: &Draws) -> Result<()> {
-    println!(
-        "f found, a ambiguous, x approximate, n none; a capital has the true terms, and ! is a wrong `found`."
-    );
-    println!("{:24}{}", "noise, %", SWEEP.map(|percent| format!("{percent:<6}")).concat());
-    let mut all = Vec::new();
-    for problem in epde_catalogue::all().iter().filter(|problem| problem.name.contains(&draws.only)) {
-        let (case, mut line) = (Case::new(problem)?, format!("{:24}", problem.name));
-        for percent in SWEEP {
-            let trials = draws.trials(&case, percent, 2)?;
-            line += &format!("{:5} ", trials.iter().map(mark).collect::<String>());
-            all.extend(trials);
+impl Counts {
+    fn add(&mut self, problem: &Problem, trial: &Trial) {
+        let (right, found) = (trial.covered.is_some(), trial.verdict == Verdict::Found);
+        let searched = problem.method != "fit";
+        self.runs += 1;
+        self.right += u32::from(right);
+        self.found += u32::from(found && searched);
+        self.wrong += u32::from(found && searched && !right);
+        if right && searched && problem.percent <= 5.0 {
+            self.quiet = [self.quiet[0] + 1, self.quiet[1] + u32::from(found)];
         }
-        println!("{line}");
+        for &holds in trial.covered.iter().flatten().filter(|_| found || !searched) {
+            self.intervals = [self.intervals[0] + 1, self.intervals[1] + u32::from(holds)];
+        }
     }
-    all.iter().filter(|trial| mark(trial) == '!').for_each(|trial| println!("wrong: {}", trial.text));
-    let count = |marks: &str| all.iter().filter(|trial| marks.contains(mark(trial))).count();
-    let (found, wrong) = (count("F!"), count("!"));
-    let share = 100.0 * wrong as f64 / found.max(1) as f64;
-    println!(
-        "{} runs, {} with the true terms; {found} found, {wrong} of them wrong ({share:.1}%)",
-        all.len(),
-        count("FAX")
+}
+
+fn percent(part: u32, whole: u32) -> f64 {
+    100.0 * f64::from(part) / f64::from(whole.max(1))
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let seeds = options.first_seed..options.first_seed + options.runs;
+    if let Some(folder) = &options.write {
+        return seeds
+            .into_par_iter()
+            .try_for_each(|seed| write(&Problem::draw(seed)?, &folder.join(seed.to_string())));
+    }
+    let one = |seed: u64| -> Result<_> {
+        let problem = Problem::draw(seed)?;
+        let labels =
+            ["all".to_owned(), format!("flaw {:?}", problem.flaw), format!("method {}", problem.method)];
+        let wanted = labels.iter().any(|label| label.contains(&options.only));
+        let trial = wanted.then(|| problem.trial()).transpose().with_context(|| format!("seed {seed}"))?;
+        Ok(trial.map(|trial| (seed, labels, problem, trial)))
+    };
+    let mut groups = BTreeMap::<String, Counts>::new();
+    for (seed, labels, problem, trial) in
+        seeds.into_par_iter().map(one).collect::<Result<Vec<_>>>()?.into_iter().flatten()
+    {
+        if trial.verdict == Verdict::Found && trial.covered.is_none() {
+            let Problem { clean, percent, .. } = &problem;
+            println!(
+                "wrong, seed {seed}, {}, {}, {percent}% noise\n  law    {}\n  found  {}",
+                labels[1], labels[2], clean.law.text, trial.text
+            );
+        }
+        labels.into_iter().for_each(|label| groups.entry(label).or_default().add(&problem, &trial));
+    }
+    if options.table.as_deref() != Some("intervals") {
+        println!(
+            "\n| Problems | Runs | True law | `found` | Of those, wrong | Right at up to 5% noise, and `found` |\n|---|---|---|---|---|---|"
+        );
+        for (label, Counts { runs, right, found, wrong, quiet, .. }) in &groups {
+            println!(
+                "| {label} | {runs} | {right} | {found} | {wrong} ({:.1}%) | {:.0}% |",
+                percent(*wrong, *found),
+                percent(quiet[1], quiet[0])
+            );
+        }
+    }
+    if options.table.as_deref() != Some("verdicts") {
+        println!("\n| Problems | 95% intervals | Hold the truth |\n|---|---|---|");
+        for (label, Counts { intervals: [all, held], .. }) in &groups {
+            println!("| {label} | {all} | {:.1}% |", percent(*held, *all));
+        }
+    }
+    let all = groups.get("all").copied().unwrap_or_default();
+    let within = |most: f64| all.found > 0 && percent(all.wrong, all.found) <= most;
+    ensure!(
+        options.most_wrong.is_none_or(within),
+        "{} of {} `found` verdicts are wrong",
+        all.wrong,
+        all.found
     );
     Ok(())
 }
 
-fn mark(trial: &Trial) -> char {
-    let letter = match trial.verdict {
-        Verdict::Found if trial.coefficients.is_none() => '!',
-        Verdict::Found => 'f',
-        Verdict::Ambiguous => 'a',
-        Verdict::Approximate => 'x',
-        Verdict::None => 'n',
-    };
-    if trial.coefficients.is_some() { letter.to_ascii_uppercase() } else { letter }
-}
-
-fn intervals(draws: &Draws) -> Result<()> {
-    for (name, percent) in COVERED.into_iter().filter(|(name, _)| name.contains(&draws.only)) {
-        let case = Case::new(&epde_catalogue::by_name(name).context("the catalogue lacks a problem")?)?;
-        let trials = draws.trials(&case, percent, 200)?;
-        let right: Vec<_> = trials.iter().filter_map(|trial| trial.coefficients.as_ref()).collect();
-        let coverage = (0..right.first().map_or(0, |coefficients| coefficients.len())).map(|j| {
-            let covered =
-                right.iter().filter(|all| (all[j].value - all[j].truth).abs() <= 1.96 * all[j].error).count();
-            format!(" {:.1}", 100.0 * covered as f64 / right.len() as f64)
-        });
-        let (found, coverage) =
-            (trials.iter().filter(|trial| mark(trial) == 'F').count(), coverage.collect::<String>());
-        println!(
-            "{name:16} {percent:>2}% noise: {} runs, {} right, {found} found; coverage, %:{coverage}",
-            trials.len(),
-            right.len()
-        );
+/// A file for each run, and `law.txt` with the law, its flaw, its noise and whether it lies outside.
+fn write(Problem { clean, flaw, percent, data, .. }: &Problem, folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)?;
+    let names: Vec<String> = data.variables().iter().map(|variable| variable.name.clone()).collect();
+    for (index, run) in data.runs().iter().filter_map(|run| run.as_grid()).enumerate() {
+        std::fs::write(folder.join(format!("run-{index}.npz")), epde_io::to_npz(data.axes(), &names, run)?)?;
     }
-    Ok(())
+    let law: Vec<String> =
+        clean.equations.iter().map(|equation| clean.symbols.equation_text(equation)).collect();
+    let place = if clean.law.outside { "outside" } else { "inside" };
+    Ok(std::fs::write(
+        folder.join("law.txt"),
+        format!("{}\n{flaw:?} {percent} {place} {:?}\n", law.join("; "), clean.law.drive),
+    )?)
 }
