@@ -1,9 +1,9 @@
 //! The cache that makes a candidate cost O(k³), whatever the size of the data.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use epde_linalg::{axpy, dot};
+use foldhash::HashMap;
 use ndarray::Array2;
 use rayon::prelude::*;
 

@@ -1,9 +1,9 @@
 //! Values that are computed once, within a budget of memory.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 /// A cache that threads share. When it is full, the values that have gone unused longest make room.
@@ -26,7 +26,7 @@ struct State<K, V> {
 impl<K: Clone + Eq + Hash + Sync, V: Send + Sync> Memo<K, V> {
     /// A cache that keeps `budget` bytes, or what the last call returned if that is more.
     pub fn new(budget: usize, bytes: fn(&V) -> usize) -> Self {
-        let state = State { entries: HashMap::new(), clock: 0, held: 0, computed: 0 };
+        let state = State { entries: HashMap::default(), clock: 0, held: 0, computed: 0 };
         Self { budget, bytes, state: Mutex::new(state) }
     }
 
@@ -46,7 +46,7 @@ impl<K: Clone + Eq + Hash + Sync, V: Send + Sync> Memo<K, V> {
             };
             keys.iter().map(|key| entries.get_mut(key).map(touch)).collect()
         };
-        let (mut places, mut missing) = (HashMap::new(), Vec::new());
+        let (mut places, mut missing) = (HashMap::default(), Vec::new());
         for position in (0..keys.len()).filter(|&position| found[position].is_none()) {
             places.entry(&keys[position]).or_insert_with(|| {
                 missing.push(position);

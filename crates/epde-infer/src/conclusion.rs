@@ -11,21 +11,14 @@ use crate::ranking::Ranking;
 /// The most rivals that are listed.
 const MOST_RIVALS: usize = 10;
 
-/// From rankings that cover all fields between them, and a ranking of solutions if there is one.
-///
-/// Solutions decide if the best fits the data. Where it does not, they have piled up a small error
-/// of the law over the whole run: the other rankings then decide, and the law is only approximate.
+/// From rankings that cover all fields between them, and a ranking of solutions if there is one, which then decides.
 pub fn conclude(pool: &Pool, rankings: &[Ranking], solved: Option<Ranking>) -> Result<Inference, InferError> {
     if rankings.iter().any(|ranking| ranking.best().is_none()) {
         return Err(SearchError::NothingFeasible.into());
     }
     let mut inference = match solved {
-        _ if !rankings.iter().all(|ranking| ranking.scale.models_noise()) => at_the_knee(rankings)?,
-        Some(systems) if systems.is_fitted() => by_posterior(&[systems], rankings),
-        Some(_) => {
-            let weak = by_posterior(rankings, &[]);
-            Inference { verdict: weak.verdict.max(Verdict::Approximate), ..weak }
-        }
+        _ if !rankings.iter().all(|ranking| ranking.models_noise()) => at_the_knee(rankings)?,
+        Some(systems) => by_posterior(&[systems], rankings),
         None => by_posterior(rankings, &[]),
     };
     let Inference { model, front, rivals, models_noise, .. } = &mut inference;

@@ -10,7 +10,7 @@ mod engine;
 mod error;
 mod method;
 mod outcome;
-mod policy;
+pub mod policy;
 mod proposer;
 pub mod proposers;
 mod ranking;

@@ -1,295 +1,290 @@
-//! The score of a fitted candidate: its lack of fit, and the price of its structure.
+//! Which model, and which verdict: one likelihood, one prior, and the rules that read their posterior.
+//!
+//! A score is −2·ln of the posterior, up to a constant, so its unit is that of χ² and lower is better. Every constant
+//! that weighs one model against another stands here. `docs/method.md` gives the reasons and the measurements.
 
-use epde_core::{Baseline, Candidate, Equation, Expr, Factor, Jet, Leaf, Term};
+use std::collections::BTreeMap;
+
+use epde_core::{Baseline, Candidate, Equation, Expr, Factor, Leaf, Operator, Term};
 
 use crate::outcome::Verdict;
 
-/// A parameter costs this much χ², and this much more for each factor of e in the data's precision.
-const PARAMETER: f64 = 5.0;
-const OCCAM: f64 = 0.4;
-/// An equation whose terms are noisier has a χ² that is another random draw, and that hides more
-/// misfit. For each factor of e by which noise shrinks its signal, it pays this many deviations of χ².
-const VAGUENESS: f64 = 1.5;
-/// χ² is plausible up to this many standard deviations above its expectation.
-const PLAUSIBLE: f64 = 3.5;
-/// Misfit up to this factor is taken for an error in the noise estimate, and rescales χ².
-const MOST_DISPERSION: f64 = 3.0;
-/// Misfit beyond that is systematic: it has only about this many degrees of freedom.
-pub const SYSTEMATIC_DOF: f64 = 7.0;
-/// Misfit is systematic up to this share of the signal.
-const SYSTEMATIC_SHARE: f64 = 1e-4;
-/// Where even the best candidate leaves more, its misfit counts as this many degrees of freedom.
-const GROSS_DOF: f64 = 20.0;
-/// Small flaws of the data, such as the error of the integrator that made them, look like terms below
-/// this share of the left-hand side. Such a minor term enters only if nothing fits without it.
-const MINOR_SHARE: f64 = 0.01;
-/// Where nothing fits, the flaws also blur which minor term is right, so it pays its structure's
-/// price this often again.
-const MINOR_STRUCTURE: f64 = 2.0;
-
-/// A longer equation that holds the best one is a rival only if it gains this much χ²: two deviations.
-pub const HINT: f64 = 4.0;
-/// Where the residual is not white, it counts as this many values.
+/// The description length of a common symbol: a variable, a differentiation or a number.
+const SYMBOL: f64 = 2.5;
+/// That of a rare one: a function, a division, a coordinate or a mixed derivative. It is also what any gain
+/// must exceed to count, three standard deviations, and half of what a flaw in the data costs.
+const RARE: f64 = 9.0;
+/// Occam's factor: a parameter costs this much for each factor of e in the data's precision.
+const OCCAM: f64 = 0.5;
+/// The terms of a law balance each other. One that is smaller than the largest by a factor of eˣ costs x³ over this.
+const BALANCE: f64 = 5.0;
+/// A flaw, such as the error of a sensor or of the solver that made the data, has this many degrees of freedom.
+const FLAW_DOF: f64 = 7.0;
+/// Its size is unknown, up to this share of the signal's square.
+const FLAW_SHARE: f64 = 1e-4;
+/// A residual of unknown variance that is not white counts as this many values.
 const ROUGH_DOF: f64 = 20.0;
-/// An equation must explain this much χ² of its left-hand side, and half of its own misfit again.
-const LEAST_EXPLAINED: f64 = 10.0;
-/// The least share of each left-hand side that a model must explain. The second difference of pure
-/// noise shares two thirds of its square with that noise, so this must be well above two thirds.
-const LEAST_SHARE: f64 = 0.8;
+/// Noise explains a χ² up to this many standard deviations above its expectation.
+const PLAUSIBLE: f64 = 3.5;
+/// A rival is ruled out once its score is this far behind. That is more than the prior of two rare symbols, so the
+/// prior alone never rules one out.
+pub const RIVAL: f64 = 20.0;
+/// Two fits whose χ² differ by less than this are one function on these data. It is a few times the fits' tolerance.
+const SAME: f64 = 0.1;
+/// Each further parameter of a series in one variable cuts what it leaves of a smooth function by about this factor.
+const CONVERGENCE: f64 = 30.0;
+/// A model that leaves more than this share of what there was to explain is no model. The second difference of pure
+/// noise shares two thirds of its square with that noise, so this must be well below one third.
+pub const MOST_LEFT: f64 = 0.2;
 
-/// The verdict on a model that explains this share of its left-hand sides, with no model of the noise.
-pub fn verdict_without_noise(explained: f64) -> Verdict {
-    if explained >= LEAST_SHARE { Verdict::Approximate } else { Verdict::None }
+/// The prior of a structure, in two parts. What a parameter costs depends on the precision of the data.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Price {
+    pub parameters: f64,
+    /// The description length.
+    pub length: f64,
+}
+
+impl Price {
+    /// A term of a right-hand side, with its coefficient.
+    pub fn of_term(term: &Term) -> Self {
+        let length = |Factor { token, power }: &Factor| raised(length(&token.expr), f64::from(*power));
+        Self {
+            parameters: 1.0 + term.constants().len() as f64,
+            length: term.factors().iter().map(length).sum(),
+        }
+    }
+
+    /// A left-hand side. Differentiating a law gives another that fits as well, so each order past the first is dear.
+    pub fn of_lead(lead: &Term) -> Self {
+        let order = lead.expr().jets().iter().map(|jet| jet.orders.total()).max().unwrap_or(0);
+        Self { parameters: 0.0, length: 2.0 * RARE * f64::from(order.saturating_sub(1)) }
+    }
+
+    /// A model, in which a parameter that stands in several places is paid for once.
+    pub fn of(candidate: &Candidate) -> Self {
+        let of_equation = |e: &Equation| {
+            Self::of_lead(&e.lhs).length + e.terms().skip(1).map(|t| Self::of_term(t).length).sum::<f64>()
+        };
+        let free = candidate.model.parameters().iter().filter(|p| p.bounds.start() < p.bounds.end());
+        Self { parameters: free.count() as f64, length: candidate.equations().iter().map(of_equation).sum() }
+    }
+}
+
+/// The description length of a tree. Signs, and the origin of a clock, are free.
+fn length(expr: &Expr) -> f64 {
+    let below = || expr.parts().iter().map(length).sum::<f64>();
+    match expr {
+        Expr::Number(value) if value.0 == -1.0 => 0.0,
+        Expr::Number(_) | Expr::Leaf(Leaf::Slot(_)) => SYMBOL,
+        Expr::Leaf(Leaf::Coordinate(_)) => SYMBOL + RARE,
+        Expr::Leaf(Leaf::Jet(jet)) => {
+            let is_mixed = jet.orders.0.iter().filter(|&&order| order > 0).count() > 1;
+            SYMBOL * f64::from(1 + jet.orders.total()) + if is_mixed { RARE } else { 0.0 }
+        }
+        Expr::Sum(parts) if let [Expr::Number(_), clock @ Expr::Leaf(Leaf::Coordinate(_))] = &parts[..] => {
+            length(clock)
+        }
+        Expr::Sum(_) | Expr::Product(_) => below(),
+        Expr::Power(_, exponent) => raised(below(), exponent.0),
+        // A step of a map and a field's own noise are no choice among functions.
+        Expr::Binary(Operator::Delay, pair) if matches!(pair[1], Expr::Number(_)) => below(),
+        _ if expr.as_noise().is_some() => 0.0,
+        Expr::Call(..) | Expr::Binary(..) => RARE + below(),
+    }
+}
+
+/// The length of a power: its base repeated, or with the exponent written out, whichever is shorter.
+fn raised(base: f64, exponent: f64) -> f64 {
+    let repeated =
+        if exponent.fract() == 0.0 { (exponent.abs() - 1.0) * base.min(2.0 * SYMBOL) } else { f64::INFINITY };
+    base + repeated.min(RARE + SYMBOL) + if exponent < 0.0 { RARE } else { 0.0 }
+}
+
+/// The prior on the sizes of a candidate's terms. The flaws of data look like small terms, and the more so the longer such a term is.
+fn imbalance(candidate: &Candidate) -> f64 {
+    let mut shares = &candidate.shares[..];
+    let of_equation = |equation: &Equation| {
+        let sizes = shares.split_off(..equation.rhs.len()).unwrap_or_default();
+        let largest = sizes.iter().copied().fold(1.0, f64::max);
+        let terms = equation.terms().zip([&1.0].into_iter().chain(sizes));
+        terms
+            .map(|(term, size)| {
+                (1.0 + Price::of_term(term).length / RARE) * (largest / size.max(f64::EPSILON)).ln().powi(3)
+            })
+            .sum::<f64>()
+    };
+    candidate.equations().iter().map(of_equation).sum::<f64>() / BALANCE
+}
+
+/// The most parameters that an equation spends on functions of one variable, beside the same other factors.
+fn flexibility(equation: &Equation) -> usize {
+    let mut series = BTreeMap::new();
+    for term in equation.terms().skip(1) {
+        for jet in Term::jets_of([term]) {
+            let others = term.factors().iter().filter(|factor| !factor.token.expr.jets().contains(&jet));
+            *series.entry((jet, Term::new(others.cloned()).shape())).or_insert(0) +=
+                1 + term.constants().len();
+        }
+    }
+    series.into_values().max().unwrap_or(1)
 }
 
 /// Whether an equation constrains the data, and has not passed by drowning its residual in the noise of its own terms.
-pub fn constrains(chi2: f64, signal: f64, rows: f64) -> bool {
-    signal - chi2 > LEAST_EXPLAINED + (chi2 - rows).max(0.0) / 2.0
+pub(crate) fn constrains(chi2: f64, signal: f64, rows: f64) -> bool {
+    signal - chi2 > RARE + (chi2 - rows).max(0.0) / 2.0
 }
 
-pub fn is_informative(candidate: &Candidate) -> bool {
+/// The same of a candidate. One with no model of the noise, or with nothing on the right, has nothing to drown in.
+pub(crate) fn is_informative(candidate: &Candidate) -> bool {
     let rows = candidate.dof + candidate.model.parameters().len() as f64;
-    candidate.dof == 0.0
-        || candidate.equations().iter().all(|e| e.rhs.is_empty())
-        || constrains(candidate.chi2, candidate.signal, rows)
+    candidate.dof == 0.0 || is_empty(candidate) || constrains(candidate.chi2, candidate.signal, rows)
 }
 
-/// Turns χ² and a price into a score; lower is better.
+fn is_empty(candidate: &Candidate) -> bool {
+    candidate.equations().iter().all(|equation| equation.rhs.is_empty())
+}
+
+/// The verdict on a model that explains this share of its left-hand sides, with no model of the noise.
+pub(crate) fn verdict_without_noise(explained: f64) -> Verdict {
+    if explained >= 1.0 - MOST_LEFT { Verdict::Approximate } else { Verdict::None }
+}
+
+/// The likelihood of one set of candidates, and the price of a parameter among them.
 #[derive(Clone, Copy, Debug)]
-pub struct Scale {
-    pub baseline: Baseline,
-    noise: bool,
-    solved: bool,
-    /// What χ² is divided by, where the noise seems to have been underestimated.
+pub(crate) struct Scale {
+    baseline: Option<Baseline>,
+    /// The variance of the noise, as a share of its estimate. It is below one if a χ² is too small for that estimate.
+    variance: f64,
+    /// The χ² from which on a flaw in the data explains a misfit better than noise does.
+    knee: f64,
+    /// The χ² that a unit of score stands for past the largest flaw: the overdispersion.
     dispersion: f64,
-    /// The χ² up to which misfit counts as a small flaw.
-    pub systematic: f64,
-    /// The χ² that a unit of score stands for beyond that.
-    gross: f64,
-    /// The price of a parameter.
-    pub parameter: f64,
-    /// The surcharge on a minor term, and the multiple of its structure's price that is added to it.
-    minor: f64,
-    blur: f64,
-    /// The surcharge for each factor of e by which noisy terms shrink the signal.
-    vagueness: f64,
+    parameter: f64,
 }
 
 impl Scale {
-    /// The largest χ² that noise alone would give, with this many degrees of freedom.
-    pub fn plausible(&self, dof: f64) -> f64 {
-        let dof = dof.max(1.0);
-        dof * (1.0 + PLAUSIBLE / 3.0 * (2.0 / dof + 2.0 / self.baseline.noise_dof).sqrt()).powi(3)
+    /// The scale before any candidate is known. With no baseline there is no model of the noise.
+    pub fn new(baseline: Option<Baseline>) -> Self {
+        Self { baseline, variance: 1.0, knee: 0.0, dispersion: 1.0, parameter: SYMBOL }
+            .for_least(baseline.map_or(0.0, |b| b.null))
     }
 
-    pub fn new(baseline: Option<Baseline>, solved: bool) -> Self {
-        let (noise, baseline) =
-            (baseline.is_some(), baseline.unwrap_or(Baseline { rows: 0.0, noise_dof: 1.0, null: 1.0 }));
-        let (dispersion, systematic, gross, parameter, minor, blur, vagueness) =
-            (1.0, 0.0, 1.0, PARAMETER, 0.0, 0.0, 0.0);
-        Self { baseline, noise, solved, dispersion, systematic, gross, parameter, minor, blur, vagueness }
-            .for_least(baseline.null)
+    /// The scale for the same data, if the least χ² were this.
+    pub fn for_least(self, least: f64) -> Self {
+        let Some(Baseline { rows, null, .. }) = self.baseline else { return self };
+        let (most, fewest) = (self.plausible(rows), rows * rows / self.plausible(rows));
+        let variance = if least > 0.0 { (least / fewest).min(1.0) } else { 1.0 };
+        let (least, null) = (least / variance, null / variance);
+        let unexplained = (least - most).max(0.0);
+        Self {
+            variance,
+            knee: least - unexplained + 2.0 * RARE,
+            dispersion: (FLAW_DOF + FLAW_SHARE * null).max(unexplained) / FLAW_DOF,
+            parameter: OCCAM * (null / (1.0 + unexplained / FLAW_DOF)).max(1.0).ln(),
+            ..self
+        }
     }
 
-    /// The same prices, for residuals that are not white.
+    /// The same prior, for residuals that are not white.
     pub fn without_noise(self) -> Self {
-        Self { noise: false, ..self }
+        Self { baseline: None, ..self }
     }
 
-    pub fn models_noise(&self) -> bool {
-        self.noise
+    pub fn baseline(&self) -> Option<Baseline> {
+        self.baseline
     }
 
-    pub fn rows(&self) -> f64 {
-        self.baseline.rows
+    /// The largest χ² that noise alone would give, by the approximation of Wilson and Hilferty.
+    pub fn plausible(&self, dof: f64) -> f64 {
+        let Some(Baseline { noise_dof, .. }) = self.baseline else { return f64::NEG_INFINITY };
+        dof.max(1.0) * (1.0 + PLAUSIBLE / 3.0 * (2.0 / dof.max(1.0) + 2.0 / noise_dof).sqrt()).powi(3)
     }
 
-    /// Whether a misfit is small enough to be a flaw of the data.
-    pub fn is_small(&self, chi2: f64) -> bool {
-        chi2 < self.systematic
+    /// The χ² of the largest flaw.
+    pub fn largest_flaw(&self) -> f64 {
+        self.baseline.map_or(0.0, |baseline| FLAW_SHARE * baseline.null)
     }
 
     /// Whether noise explains a candidate's χ².
     pub fn fits(&self, candidate: &Candidate) -> bool {
-        self.noise && candidate.chi2 <= self.plausible(candidate.dof)
+        candidate.chi2 <= self.variance * self.plausible(candidate.dof)
     }
 
-    /// Whether any missing term that matters would have shown above the noise.
-    pub fn resolves(&self, candidate: &Candidate) -> bool {
-        (if self.solved { 1e-4 } else { 3e-4 }) * candidate.signal >= self.parameter
+    /// −2·ln of the likelihood. χ² counts in full up to the knee. A flaw of unknown size explains more at the cost of
+    /// a logarithm, as in Student's t, so a term must cut such a misfit severalfold. Past the largest flaw, χ² counts
+    /// in proportion again.
+    pub fn deviance(&self, chi2: f64) -> f64 {
+        if self.baseline.is_none() {
+            return ROUGH_DOF * chi2.max(f64::MIN_POSITIVE).ln();
+        }
+        let chi2 = chi2 / self.variance;
+        let excess = (chi2 - self.knee).max(0.0);
+        let flaw = excess.min(self.largest_flaw() / self.variance);
+        chi2.min(self.knee) + FLAW_DOF * (flaw / FLAW_DOF).ln_1p() + (excess - flaw) / self.dispersion
+    }
+
+    /// How much the deviance falls when χ² falls by a factor of e from this value.
+    pub fn weight(&self, chi2: f64) -> f64 {
+        let Some(Baseline { rows, .. }) = self.baseline else { return ROUGH_DOF };
+        let chi2 = chi2 / self.variance;
+        if chi2 <= self.plausible(rows) {
+            chi2.max(FLAW_DOF)
+        } else {
+            (chi2 / self.dispersion).clamp(FLAW_DOF, rows.max(FLAW_DOF))
+        }
+    }
+
+    /// −2·ln of the prior of a structure.
+    pub fn cost(&self, price: Price) -> f64 {
+        self.parameter * price.parameters + price.length
+    }
+
+    /// −2·ln of the posterior.
+    pub fn score(&self, candidate: &Candidate) -> f64 {
+        self.deviance(candidate.chi2) + self.cost(Price::of(candidate)) + imbalance(candidate)
+    }
+
+    /// The score if the data had no flaws, and terms of any size were as likely.
+    pub fn bold_score(&self, candidate: &Candidate) -> f64 {
+        candidate.chi2 / self.variance + self.cost(Price::of(candidate))
     }
 
     /// What a candidate's variances must be multiplied by to cover its misfit.
     pub fn widening(&self, candidate: &Candidate) -> f64 {
         let excess = (candidate.chi2 - self.plausible(candidate.dof)).max(0.0);
-        (candidate.chi2 / candidate.dof.max(1.0)).max(1.0) + excess / SYSTEMATIC_DOF
+        (candidate.chi2 / candidate.dof.max(1.0)).max(1.0) + excess / FLAW_DOF
     }
 
-    /// The scale for the same data, if the least χ² were this.
-    pub fn for_least(self, least: f64) -> Scale {
-        if !self.noise {
-            return self;
-        }
-        let plausible = self.plausible(self.rows());
-        let dispersion = (least / plausible).clamp(1.0, MOST_DISPERSION);
-        let unexplained = (least / dispersion - plausible).max(0.0);
-        let null = self.baseline.null / dispersion;
-        // Occam's factor: the more precise the data, the more of its prior range a parameter wastes.
-        let precision = null / (1.0 + unexplained / SYSTEMATIC_DOF);
-        let parameter = PARAMETER + OCCAM * precision.max(1.0).ln();
-        let systematic = SYSTEMATIC_SHARE * null;
-        let gross = (1.0 + systematic / SYSTEMATIC_DOF).max(unexplained / GROSS_DOF);
-        let blur = if unexplained > 0.0 { MINOR_STRUCTURE } else { 0.0 };
-        let scale =
-            Scale { dispersion, systematic, gross, parameter, minor: 0.0, blur, vagueness: 0.0, ..self };
-        let vagueness = VAGUENESS * (2.0 * scale.weight(least)).sqrt();
-        let least = least.clamp(self.rows() / 2.0, self.rows() + systematic);
-        Scale {
-            minor: scale
-                .lack_of_fit((if self.solved { 4.0 * least } else { least }).max(plausible * dispersion))
-                - scale.lack_of_fit(least),
-            vagueness,
-            ..scale
+    /// Whether the data are precise enough to tell a law from an approximation with as many parameters.
+    pub fn resolves(&self, candidate: &Candidate) -> bool {
+        let parameters = candidate.equations().iter().map(flexibility).max().unwrap_or(1);
+        candidate.signal >= self.parameter * CONVERGENCE.powi(1 + parameters as i32)
+    }
+
+    /// Whether another candidate says anything that the best does not. One that holds all its terms must gain more than
+    /// chance would, and one with the same χ² is the same function on these data, in other words.
+    pub fn differs(&self, best: f64, other: f64, holds_its_terms: bool) -> bool {
+        if holds_its_terms {
+            self.deviance(best) - self.deviance(other) > RARE
+        } else {
+            (best - other).abs() > SAME * self.variance
         }
     }
 
-    pub fn cost(&self, price: Price) -> f64 {
-        self.parameter * price.parameters + price.structure
-    }
-
-    /// χ² counts in full while noise can explain it. Systematic misfit counts by its logarithm, so a
-    /// term must cut it severalfold; past that range, it counts in proportion again.
-    pub fn lack_of_fit(&self, chi2: f64) -> f64 {
-        if !self.noise {
-            return ROUGH_DOF * chi2.max(f64::MIN_POSITIVE).ln();
-        }
-        let (chi2, plausible) = (chi2 / self.dispersion, self.plausible(self.baseline.rows));
-        let excess = (chi2 - plausible).max(0.0);
-        let small = excess.min(self.systematic);
-        let nu = SYSTEMATIC_DOF;
-        chi2.min(plausible) + nu * (small / nu).ln_1p() + (excess - small) / self.gross
-    }
-
-    pub fn score(&self, candidate: &Candidate) -> f64 {
-        let terms = candidate.equations().iter().flat_map(|equation| &equation.rhs).zip(&candidate.shares);
-        let minor = terms.filter(|&(_, &share)| share < MINOR_SHARE);
-        let surcharge: f64 =
-            minor.map(|((_, term), _)| self.minor + self.blur * Price::of_term(term).structure).sum();
-        self.lack_of_fit(candidate.chi2)
-            + self.cost(Price::of(candidate))
-            + surcharge
-            + self.vagueness * (self.baseline.null / candidate.signal).max(1.0).ln()
-    }
-
-    /// How much the score falls when χ² falls by a factor of e from this value.
-    pub fn weight(&self, chi2: f64) -> f64 {
-        if !self.noise {
-            return ROUGH_DOF;
-        }
-        ((self.lack_of_fit(1.05 * chi2) - self.lack_of_fit(chi2)) / 0.05)
-            .clamp(SYSTEMATIC_DOF, self.baseline.rows.max(SYSTEMATIC_DOF))
-    }
-}
-
-/// Each factor of a product, and each order of a derivative in it.
-const FACTOR: f64 = 2.5;
-const ORDER: f64 = 1.5;
-/// Tokens of the wide pool pay for the number of alternatives that they were picked from.
-const COORDINATE: f64 = 11.0;
-const MIXED: f64 = 6.0;
-const HIGH_DEGREE: f64 = 4.0;
-const DIVISION: f64 = 6.0;
-const FUNCTION: f64 = 10.0;
-/// An inner constant lets a function imitate several simpler terms, so it costs more than a coefficient.
-const SHAPE: f64 = 5.0;
-/// Differentiating a law gives another that fits as well, and loses its constant term. So each order
-/// of the left-hand side past the first costs a parameter and this much more.
-const HIGHER_LEAD: f64 = 6.0;
-
-/// A price, in two parts. What a parameter costs depends on the precision of the data.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Price {
-    pub parameters: f64,
-    pub structure: f64,
-}
-
-impl std::iter::Sum for Price {
-    fn sum<I: Iterator<Item = Self>>(prices: I) -> Self {
-        prices.fold(Self::default(), |a, b| Self {
-            parameters: a.parameters + b.parameters,
-            structure: a.structure + b.structure,
-        })
-    }
-}
-
-impl Price {
-    /// A term of a right-hand side.
-    pub fn of_term(term: &Term) -> Self {
-        let degree: i32 = term.factors().iter().map(|factor| factor.power.max(0)).sum();
-        let high = if degree > 3 { HIGH_DEGREE } else { 0.0 };
-        Self {
-            parameters: 1.0 + term.constants().len() as f64,
-            structure: high + term.factors().iter().map(of_factor).sum::<f64>(),
+    /// The verdict on the best candidate.
+    pub fn verdict(&self, best: &Candidate, has_rivals: bool) -> Verdict {
+        let Some(Baseline { rows, null, .. }) = self.baseline else { return Verdict::None };
+        let is_null =
+            is_empty(best) && best.equations().iter().all(|equation| equation.lhs.as_jet().is_some());
+        // Measured data may be far more precise than any law, so a small share of the amplitude is never most.
+        let leaves_most = best.chi2 - best.dof > MOST_LEFT * best.signal.min(null)
+            && best.unexplained.iter().all(|left| left.sqrt() > MOST_LEFT);
+        match self.fits(best) {
+            fits if is_null || null <= self.plausible(rows) || (!fits && leaves_most) => Verdict::None,
+            false => Verdict::Approximate,
+            true if has_rivals || !self.resolves(best) => Verdict::Ambiguous,
+            true => Verdict::Found,
         }
     }
-
-    /// A left-hand side.
-    pub fn of_lead(lead: &Term) -> Self {
-        let higher =
-            lead.expr().jets().iter().map(|jet| jet.orders.total()).max().unwrap_or(0).saturating_sub(1);
-        Self { parameters: higher.into(), structure: HIGHER_LEAD * f64::from(higher) }
-    }
-
-    pub fn of(candidate: &Candidate) -> Self {
-        candidate.equations().iter().map(Self::of_equation).sum()
-    }
-
-    pub fn of_equation(equation: &Equation) -> Self {
-        equation.rhs.iter().map(|(_, term)| Self::of_term(term)).chain([Self::of_lead(&equation.lhs)]).sum()
-    }
-}
-
-fn of_factor(Factor { token, power }: &Factor) -> f64 {
-    let orders = f64::from(token.expr.jets().iter().map(|jet| jet.orders.total()).sum::<u32>());
-    let kind = match *token.expr {
-        Expr::Leaf(Leaf::Jet(_)) if *power < 0 => DIVISION,
-        Expr::Leaf(Leaf::Jet(jet)) if jet.orders.0.iter().filter(|&&order| order > 0).count() > 1 => MIXED,
-        Expr::Leaf(Leaf::Jet(_)) => 0.0,
-        Expr::Leaf(_) => COORDINATE,
-        _ => FUNCTION + SHAPE * token.constants.len() as f64,
-    };
-    kind + f64::from(power.unsigned_abs()) * (FACTOR + ORDER * orders)
-}
-
-/// Whether `equation` holds only terms that differentiating `law` along the first axis produces.
-pub fn follows_by_differentiation(equation: &Equation, law: &Equation) -> bool {
-    let mut produced = Vec::new();
-    for term in law.terms() {
-        for jet in term.factors().iter().filter_map(|factor| factor.token.as_jet()) {
-            let next = Jet { orders: jet.orders.with(0, jet.orders[0] + 1), ..jet };
-            produced.push(term.times(&Term::from(jet).pow(-1)).times(&next.into()).shape());
-        }
-    }
-    equation.lhs != law.lhs && equation.terms().all(|term| produced.contains(&term.shape()))
-}
-
-/// With more terms than this, an equation that also holds a function can imitate most laws.
-const LONGEST_WITH_FUNCTIONS: usize = 6;
-
-/// Whether an equation is a flexible fit and no law: it is long and holds functions other than powers, or
-/// several of its terms are such functions of one and the same variable.
-pub fn is_expansion(equation: &Equation) -> bool {
-    let has_function =
-        |term: &&Term| term.factors().iter().any(|factor| !matches!(*factor.token.expr, Expr::Leaf(_)));
-    let arguments: Vec<_> = equation
-        .rhs
-        .iter()
-        .map(|(_, term)| term)
-        .filter(has_function)
-        .map(|term| term.expr().leaves())
-        .collect();
-    let repeats =
-        |i: usize| matches!(arguments[i][..], [Leaf::Jet(_)]) && arguments[..i].contains(&arguments[i]);
-    (1..arguments.len()).any(repeats)
-        || (!arguments.is_empty() && equation.rhs.len() > LONGEST_WITH_FUNCTIONS)
 }

@@ -1,23 +1,15 @@
-//! Scoring fitted candidates against each other, and the verdict on the best.
+//! Fitted candidates in the order of their posterior.
+
+#[cfg(test)]
+mod tests;
 
 use epde_core::{Baseline, Candidate, Equation, Symbols, Term};
 
 use crate::outcome::Verdict;
-use crate::policy::{HINT, Price, Scale, follows_by_differentiation, is_expansion};
+use crate::policy::{Price, RIVAL, Scale};
 
-/// How far behind the best an equation's score may be, or be predicted to be, and still get a fit.
-pub const MARGIN: f64 = 20.0;
-/// An equation whose χ² is within this factor of the least holds nearly as well as any.
-const NEARLY: f64 = 10.0;
-/// A rival's score is within this of the best: odds of about fifty to one.
-const RIVAL: f64 = 8.0;
-/// Within this of the best score, the simplest candidate is recommended.
-const AS_WELL: f64 = 4.0;
-/// How many candidates count as rivals, whatever their score, where the noise is too strong to tell.
-const RUNNERS_UP: usize = 3;
-/// A model that leaves more than this share of what there was to explain is no model, unless it
-/// leaves no more than this share of the amplitude of its left-hand side.
-const MOST_LEFT: f64 = 0.2;
+/// How many runners-up are listed where the data cannot settle the law, and how many a sharper scorer tries.
+const RUNNERS_UP: usize = 5;
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -33,64 +25,43 @@ pub struct Ranking {
     entries: Vec<Entry>,
 }
 
-fn order(candidate: &Candidate) -> f64 {
-    candidate.equations().iter().map(|equation| Price::of_lead(&equation.lhs).parameters).sum()
-}
-
 impl Ranking {
     pub fn new(baseline: Option<Baseline>) -> Self {
-        Self { scale: Scale::new(baseline, false), entries: Vec::new() }
+        Self { scale: Scale::new(baseline), entries: Vec::new() }
     }
 
-    pub fn of_solutions(baseline: Option<Baseline>) -> Self {
-        Self { scale: Scale::new(baseline, true), entries: Vec::new() }
-    }
-
+    /// Of candidates with the same terms and as many parameters, the one that fits best stays.
     pub fn extend(&mut self, candidates: impl IntoIterator<Item = Candidate>) {
-        let entry = |candidate: Candidate| Entry {
-            structure: candidate.equations().iter().map(Equation::structure).collect(),
-            candidate,
-            score: 0.0,
-        };
-        let all = &mut self.entries;
-        all.extend(candidates.into_iter().map(entry));
-        if all.is_empty() {
-            return;
+        for candidate in candidates {
+            let structure: Vec<_> = candidate.equations().iter().map(Equation::structure).collect();
+            let size = candidate.model.parameters().len();
+            let is_twin = |entry: &&mut Entry| {
+                entry.candidate.model.parameters().len() == size && entry.structure == structure
+            };
+            match self.entries.iter_mut().find(is_twin) {
+                Some(twin) if twin.candidate.chi2 <= candidate.chi2 => {}
+                Some(twin) => twin.candidate = candidate,
+                None => self.entries.push(Entry { candidate, structure, score: 0.0 }),
+            }
         }
-        all.sort_by(|a, b| a.structure.cmp(&b.structure).then(a.candidate.chi2.total_cmp(&b.candidate.chi2)));
-        all.dedup_by(|next, kept| next.structure == kept.structure);
-        let least = all.iter().map(|entry| entry.candidate.chi2).fold(f64::INFINITY, f64::min);
-        self.scale = self.scale.for_least(least);
-        all.iter_mut().for_each(|entry| entry.score = self.scale.score(&entry.candidate));
-        all.sort_by(|a, b| a.score.total_cmp(&b.score));
-        if self.scale.models_noise() {
-            self.prefer_first_order(least);
-            self.prefer_simplest();
+        if let Some(least) = self.candidates().map(|candidate| candidate.chi2).reduce(f64::min) {
+            self.scale = self.scale.for_least(least);
+            self.entries.iter_mut().for_each(|entry| entry.score = self.scale.score(&entry.candidate));
+            self.entries
+                .sort_by(|a, b| a.score.total_cmp(&b.score).then_with(|| a.structure.cmp(&b.structure)));
         }
     }
 
-    /// Of the candidates that score about as well as the best, the simplest goes first.
-    fn prefer_simplest(&mut self) {
-        let costs =
-            self.candidates().take(1 + self.within(AS_WELL).count()).map(|c| self.scale.cost(Price::of(c)));
-        let simplest = costs.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(place, _)| place);
-        self.entries[..=simplest].rotate_right(1);
-    }
-
-    /// Differentiating a law, and substituting others into it, gives equations that fit as well, or by
-    /// chance a little better. Such an equation neither stands in for the law nor rivals it.
-    fn prefer_first_order(&mut self, least: f64) {
-        let holds_nearly = |c: &&Candidate| order(c) == 0.0 && c.chi2 < NEARLY * least.max(self.scale.rows());
-        let Some(law) = self.candidates().find(holds_nearly).cloned() else { return };
-        let (scale, fits) = (self.scale, self.scale.fits(&law));
-        let costs_more =
-            |c: &Candidate| order(c) > 0.0 && scale.cost(Price::of(c)) > scale.cost(Price::of(&law));
-        let follows = |c: &Candidate| matches!((c.equations(), law.equations()), ([own], [law]) if follows_by_differentiation(own, law));
-        self.entries.retain(|Entry { candidate, .. }| !(follows(candidate) || fits && costs_more(candidate)));
+    pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        self.entries.iter().map(|entry| &entry.candidate)
     }
 
     pub fn best(&self) -> Option<&Candidate> {
         self.candidates().next()
+    }
+
+    pub fn models_noise(&self) -> bool {
+        self.scale.baseline().is_some()
     }
 
     /// Whether noise explains the best candidate's χ².
@@ -106,8 +77,8 @@ impl Ranking {
     /// A χ² past which a candidate is no contender, and needs no precise fit.
     pub fn hopeless(&self) -> f64 {
         self.best()
-            .filter(|_| self.scale.models_noise())
-            .map_or(f64::INFINITY, |best| 2.0 * best.chi2.abs() + 10.0 * RIVAL)
+            .filter(|_| self.models_noise())
+            .map_or(f64::INFINITY, |best| 2.0 * best.chi2.abs() + 4.0 * RIVAL)
     }
 
     /// The best equation with this left-hand side and any term opposite.
@@ -117,20 +88,18 @@ impl Ranking {
             .find(|equation| equation.lhs == *lhs && !equation.rhs.is_empty())
     }
 
-    pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
-        self.entries.iter().map(|entry| &entry.candidate)
-    }
-
-    /// The other candidates whose score is within `margin` of the best.
-    fn within(&self, margin: f64) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().skip(1).take_while(move |entry| entry.score < self.entries[0].score + margin)
+    /// The candidate that would win if the data had no flaws. A sharper scorer may bear its small terms out.
+    pub fn boldest(&self) -> Option<&Candidate> {
+        self.candidates().min_by(|a, b| self.scale.bold_score(a).total_cmp(&self.scale.bold_score(b)))
     }
 
     /// The few candidates that a sharper scorer should try besides the best, with its longer versions or without.
     pub fn runners_up(&self, longer_too: bool) -> impl Iterator<Item = &Candidate> {
-        self.within(MARGIN)
+        let close =
+            self.entries.iter().skip(1).take_while(|entry| entry.score < self.entries[0].score + RIVAL);
+        close
             .filter(move |entry| longer_too || !self.extends_best(entry))
-            .take(5)
+            .take(RUNNERS_UP)
             .map(|entry| &entry.candidate)
     }
 
@@ -143,31 +112,17 @@ impl Ranking {
             .all(|(own, best)| best.iter().all(|term| own.contains(term)))
     }
 
-    /// The candidates that the data cannot rule out. A simpler one would have been recommended, and
-    /// the derivative of a law is no rival to it.
-    ///
-    /// Where the noise could hide a sizeable term, nothing rules out the runners-up that fit.
+    /// The candidates that the data cannot rule out. Where they are too coarse to settle the law, nothing rules out the
+    /// runners-up that fit.
     pub fn rivals(&self) -> impl Iterator<Item = &Candidate> {
-        let (scale, resolved) = (self.scale, self.is_resolved());
-        let is_rival = move |&(place, rival): &(usize, &Entry)| {
-            let gain =
-                scale.lack_of_fit(self.entries[0].candidate.chi2) - scale.lack_of_fit(rival.candidate.chi2);
-            let close =
-                rival.score < self.entries[0].score + RIVAL && (gain > HINT || !self.extends_best(rival));
-            close || (!resolved && place < RUNNERS_UP && scale.fits(&rival.candidate))
+        let (scale, resolved) = (self.scale, self.best().is_some_and(|best| self.scale.resolves(best)));
+        let is_rival = move |&(place, entry): &(usize, &Entry)| {
+            let (best, rival) = (&self.entries[0], &entry.candidate);
+            let close = entry.score < best.score + RIVAL
+                && scale.differs(best.candidate.chi2, rival.chi2, self.extends_best(entry));
+            close || (!resolved && place <= RUNNERS_UP && scale.fits(rival))
         };
-        let others = self.entries.iter().skip(1).filter(move |Entry { candidate: rival, .. }| {
-            let best = &self.entries[0].candidate;
-            order(rival) <= order(best) && scale.cost(Price::of(rival)) >= scale.cost(Price::of(best))
-        });
-        others.enumerate().filter(is_rival).map(|(_, rival)| &rival.candidate)
-    }
-
-    /// Whether any missing term that matters would have shown above the noise, and the best equations
-    /// are more than a flexible fit.
-    pub fn is_resolved(&self) -> bool {
-        self.best()
-            .is_some_and(|best| self.scale.resolves(best) && !best.equations().iter().any(is_expansion))
+        self.entries.iter().enumerate().skip(1).filter(is_rival).map(|(_, entry)| &entry.candidate)
     }
 
     /// The best candidate, and those that no other beats in both complexity and χ².
@@ -180,18 +135,7 @@ impl Ranking {
     }
 
     pub fn verdict(&self) -> Verdict {
-        let (Some(best), baseline) = (self.best(), self.scale.baseline) else { return Verdict::None };
-        let is_null = |equation: &Equation| equation.rhs.is_empty() && equation.lhs.as_jet().is_some();
-        let no_signal =
-            best.equations().iter().all(is_null) || baseline.null < 2.0 * self.scale.plausible(baseline.rows);
-        let leaves_most = best.chi2 - best.dof > MOST_LEFT * best.signal.min(baseline.null)
-            && best.unexplained.iter().all(|&left| left > MOST_LEFT.powi(2));
-        match self.scale.fits(best) {
-            fits if no_signal || (!fits && leaves_most) => Verdict::None,
-            false => Verdict::Approximate,
-            true if self.is_resolved() && self.rivals().next().is_none() => Verdict::Found,
-            true => Verdict::Ambiguous,
-        }
+        self.best().map_or(Verdict::None, |best| self.scale.verdict(best, self.rivals().next().is_some()))
     }
 
     pub fn log(&self, symbols: &Symbols, candidates: &[Candidate]) {

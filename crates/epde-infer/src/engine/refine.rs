@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use super::screening::{Entry, entries};
 use crate::error::InferError;
-use crate::policy::HINT;
+use crate::policy::RIVAL;
 use crate::proposer::{Proposer, Round, Task};
-use crate::ranking::{MARGIN, Ranking};
+use crate::ranking::Ranking;
 
 const ROUNDS: usize = 8;
 /// The proposals for each field that are fitted in a round.
@@ -26,23 +26,26 @@ pub fn refine(
     first: Option<Candidate>,
 ) -> Result<Ranking, InferError> {
     task.monitor.stage("solving");
-    let mut ranking =
-        Ranking::of_solutions(task.scorer.baseline(&Vec::from_iter(0..task.pool.symbols.fields))?);
+    let mut ranking = Ranking::new(task.scorer.baseline(&Vec::from_iter(0..task.pool.symbols.fields))?);
     let structure = |model: &Model| model.equations().iter().map(Equation::structure).collect::<Vec<_>>();
     let mut tried: HashSet<_> = first.iter().map(|first| structure(&first.model)).collect();
     ranking.extend(first);
     let leaders: Vec<&Candidate> = rankings.iter().filter_map(Ranking::best).collect();
     let mut system: Vec<Equation> = leaders.iter().flat_map(|leader| leader.equations()).cloned().collect();
     // A scorer with no model of the noise weighs fit and length in its own way, so it also gets the fronts.
-    let fronts = rankings.iter().filter(|_| !ranking.scale.models_noise()).flat_map(Ranking::front);
+    let fronts = rankings.iter().filter(|_| !ranking.models_noise()).flat_map(Ranking::front);
     let rivals: Vec<&Candidate> = leaders
         .into_iter()
         .chain(rankings.iter().flat_map(|ranking| ranking.runners_up(proposer.is_none())))
+        .chain(rankings.iter().filter_map(Ranking::boldest))
         .chain(fronts)
         .collect();
+    let bold = rankings.iter().filter_map(Ranking::boldest).flat_map(Candidate::equations);
+    let boldest = (rankings.len() > 1).then(|| task.pool.model(bold.cloned().collect()));
     let (budget, mut solves) = (task.scorer.budget().unwrap_or(usize::MAX), Solves { tried: 0, failed: 0 });
     for index in 0..ROUNDS {
         let mut changes: Vec<Model> = rivals.iter().map(|rival| rival.model.clone()).collect();
+        changes.extend(boldest.clone());
         if let Some(best) = ranking.best() {
             system = best.equations().to_vec();
             let projections = task.scorer.linearise(&best.model)?;
@@ -93,18 +96,19 @@ fn revisions(
     let (knowledge, scale) = (task.pool.knowledge(current.field), ranking.scale);
     let terms = &knowledge.arrange(&task.pool.terms(lead, Reach::Narrow, task.summary)?, current);
     let (required, most) = (knowledge.required.len(), task.most_terms.min(current.rhs.len() + 2));
-    let weight = if scale.models_noise() { best.chi2 + projection.offset() } else { scale.weight(best.chi2) };
+    let weight =
+        if ranking.models_noise() { best.chi2 + projection.offset() } else { scale.weight(best.chi2) };
     let round = Round { task, current, terms, required, most, projection, index, weight, scale };
     let mut entries = entries(&round, proposer.propose(&round)?);
 
     let own: Vec<Term> = current.terms().skip(1).cloned().collect();
     let Some((_, chi2)) = round.least_squares(&own) else { return Ok(Vec::new()) };
     let chi2 = chi2 - projection.offset();
-    let score = |entry: &Entry| scale.lack_of_fit(entry.chi2) + entry.price;
-    let bar = scale.lack_of_fit(chi2) + own.iter().map(|term| round.price(term)).sum::<f64>() + MARGIN;
+    let score = |entry: &Entry| scale.deviance(entry.chi2) + entry.price;
+    let bar = scale.deviance(chi2) + own.iter().map(|term| round.price(term)).sum::<f64>() + RIVAL;
     let adds_nothing = |entry: &Entry| {
-        let idle =
-            entry.terms.len() == own.len() || (chi2 - entry.chi2 < 0.75 * HINT && ranking.is_resolved());
+        let idle = entry.terms.len() == own.len()
+            || (!scale.differs(chi2, entry.chi2, true) && scale.resolves(best));
         idle && own.iter().all(|term| entry.terms.contains(term))
     };
     entries.retain(|entry| score(entry) < bar && !adds_nothing(entry));

@@ -3,9 +3,8 @@
 use epde_core::{Model, Prediction, Reach, Term};
 use rayon::prelude::*;
 
-use crate::policy;
+use crate::policy::{self, RIVAL};
 use crate::proposer::{Proposal, Round};
-use crate::ranking::MARGIN;
 
 /// The most equations that are fitted for their predicted score.
 const FINALISTS: usize = 8;
@@ -150,20 +149,20 @@ impl<'a> Screening<'a> {
         let scale =
             self.round.scale.for_least(entries.iter().map(|entry| entry.chi2).fold(f64::INFINITY, f64::min));
         let mut ranked: Vec<(f64, &Entry)> =
-            entries.iter().map(|e| (e.price + scale.lack_of_fit(e.chi2), e)).collect();
+            entries.iter().map(|e| (e.price + scale.deviance(e.chi2), e)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let Some(&(best, first)) = ranked.first() else { return Vec::new() };
         let close = ranked
             .iter()
             .take(if self.rough { ROUGH_FINALISTS } else { FINALISTS })
-            .filter(|(score, _)| *score < best + MARGIN);
+            .filter(|(score, _)| *score < best + RIVAL);
         let mut chosen: Vec<&Entry> = close.map(|&(_, entry)| entry).collect();
         ranked.sort_by_key(|(_, entry)| entry.terms.len());
         ranked.dedup_by_key(|(_, entry)| entry.terms.len());
         let (mut reached, mut misfit) = (0, f64::INFINITY);
         for (_, leader) in ranked {
             let cuts = leader.chi2 < CUT.powi((leader.terms.len() - reached) as i32) * misfit
-                && misfit > 2.0 * scale.rows();
+                && misfit > 2.0 * self.round.projection.rows() as f64;
             if leader.terms.len() <= first.terms.len() + usize::from(!self.rough)
                 || (cuts && self.reach == Reach::Narrow)
             {

@@ -69,7 +69,11 @@ impl Solution {
             let nearly_fits = |best: &Candidate| best.chi2 <= MOST_MISFIT * ranking.scale.plausible(best.dof);
             ranking.best().is_some_and(nearly_fits) && ranking.verdict() != Verdict::None
         };
-        let null: f64 = rankings.iter().map(|ranking| ranking.scale.baseline.null).sum();
+        let null: f64 = rankings
+            .iter()
+            .filter_map(|ranking| ranking.scale.baseline())
+            .map(|baseline| baseline.null)
+            .sum();
         let values = runs.iter().map(|run| run.grid().len()).sum::<usize>() * fields;
         let exact =
             |input: &Smoothed| input.noise.mean < INPUT_NOISE * input.fit.pow2().mean().unwrap_or(0.0);
