@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use epde::Experiment;
-use epde::config::Data;
+use epde::config::{Data, FitnessName, Preset, Search};
 
 use super::paper::PrintedCase;
 use crate::truth::Truth;
@@ -18,7 +18,9 @@ pub enum Method {
     Published,
     /// The same with Table 8's solution-based fitness, which it has for Burgers alone. Slow.
     Pinn,
-    /// The default method, with no settings.
+    /// The same search with the preset's budget, on the weak χ².
+Whitened,
+/// The default method, with no settings.
     Default,
     /// Sparse regression, with Table 8's optimizers and libraries.
     Sindy,
@@ -29,14 +31,15 @@ impl Method {
         match self {
             Self::Published => "published",
             Self::Pinn => "pinn",
-            Self::Default => "default",
+            Self::Whitened => "whitened",
+Self::Default => "default",
             Self::Sindy => "sindy",
         }
     }
 
     /// Whether it is the evolutionary search, whose seed matters even on clean data.
     pub fn evolves(self) -> bool {
-        matches!(self, Self::Published | Self::Pinn)
+        matches!(self, Self::Published | Self::Pinn | Self::Whitened)
     }
 }
 
@@ -76,7 +79,11 @@ impl Case {
     pub fn experiment(&self, method: Method, noise: f64, seed: u64) -> Result<Option<Experiment>> {
         let mut experiment = match (method, self.name()) {
             (Method::Default, _) => Experiment::default(),
-            (Method::Pinn, "burgers") => config("burgers-pinn")?,
+            (Method::Whitened, _) => {
+    let search = Search { preset: Preset::Paper, fitness: Some(FitnessName::Whitened), ..Search::default() };
+    Experiment { search, ..Experiment::default() }
+}
+(Method::Pinn, "burgers") => config("burgers-pinn")?,
             (Method::Published, "burgers") => config("burgers-smoothed")?,
             (Method::Pinn, _) => return Ok(None),
             (Method::Published, name @ ("van-der-pol" | "lotka-volterra")) => config(&format!("{name}-ann"))?,

@@ -35,7 +35,7 @@ pub struct Options {
     #[arg(long, value_delimiter = ',')]
     noise: Vec<f64>,
     /// The methods.
-    #[arg(long, value_delimiter = ',', default_value = "published,default,sindy")]
+    #[arg(long, value_delimiter = ',', default_value = "published,whitened,default,sindy")]
     method: Vec<Method>,
     /// The number of seeds.
     #[arg(long, default_value = "10")]

@@ -92,7 +92,7 @@ pub fn times(study: &Study) -> Section {
             let paper = match method {
                 Method::Published | Method::Pinn => case.printed.seconds.epde.to_string(),
                 Method::Sindy => case.printed.seconds.sindy.to_string(),
-                Method::Default => "-".into(),
+                Method::Whitened | Method::Default => "-".into(),
             };
             let ours = number(mean(trials.iter().map(|trial| trial.seconds)));
             rows.push(row([case.name(), method.name(), &trials.len().to_string(), &paper, &ours]));

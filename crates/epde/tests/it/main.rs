@@ -3,6 +3,7 @@
 mod config;
 mod known;
 mod pipeline;
+mod released;
 mod report;
 mod sindy;
 
