@@ -22,6 +22,7 @@ pub trait Differentiator: Send + Sync {
     ///
     /// The default fits a polynomial around each node of an even grid of about as many points as the
     /// run has. A node is NaN if it is far from every sample, or if its neighbours do not settle the fit.
+    /// A series keeps its own times, with the mean of the readings at each.
     fn resample(&self, run: &ScatteredRun) -> Result<GridRun, DiffError> {
         resample::by_local_fits(run)
     }

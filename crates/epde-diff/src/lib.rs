@@ -19,11 +19,13 @@
 #[cfg(feature = "neural")]
 mod ann;
 mod chebyshev;
+mod checked;
 mod differentiator;
 mod error;
 mod finite_difference;
 mod gaussian;
 mod held;
+mod jumps;
 mod local_fit;
 mod operator;
 mod orders;
@@ -36,12 +38,15 @@ mod stencil;
 #[cfg(feature = "neural")]
 pub use ann::Ann;
 pub use chebyshev::Chebyshev;
+pub use checked::Checked;
 pub use differentiator::{Derivatives, Differentiator};
 pub use error::DiffError;
 pub use finite_difference::{FiniteDifference, finite_difference_operator};
 pub use held::is_held;
+pub use jumps::{Jump, Series};
 pub use operator::{AxisOperator, along_axes};
 pub use orders::Orders;
+pub use resample::replicates;
 pub use separable::check_shape;
 pub use spectral::{Spectral, period};
-pub use spline::{BSplines, Noise, Smoothed, Spline, Surface};
+pub use spline::{BSplines, Known, Noise, Smoothed, Spline, Surface};

@@ -1,15 +1,15 @@
 //! Moves scattered samples to an even grid by local polynomial fits.
 
-use epde_data::{Grid, GridRun, ScatteredRun};
+use epde_data::{DataError, Grid, GridRun, ScatteredRun};
 use ndarray::{Array1, Array2, ArrayD, ArrayView1, Dimension, IxDyn, indices};
 
 use crate::{DiffError, Orders};
 
-/// The degree of the fits for one to four axes. It falls so that the windows stay narrow.
-const DEGREES: [usize; Orders::AXES] = [5, 4, 3, 2];
-/// How near a sample must be to a node, in steps, for one to four axes. Were the samples spread at
+/// The degree of the fits for two to four axes. It falls so that the windows stay narrow.
+const DEGREES: [usize; 3] = [4, 3, 2];
+/// How near a sample must be to a node, in steps, for two to four axes. Were the samples spread at
 /// random, a ball of this radius would hold about twelve.
-const NEAR: [f64; Orders::AXES] = [6.0, 2.0, 1.4, 1.25];
+const NEAR: [f64; 3] = [2.0, 1.4, 1.25];
 /// The number of samples in a fit for each of its coefficients.
 const REDUNDANCY: usize = 3;
 /// How far a fit looks for its samples, in multiples of [`NEAR`].
@@ -25,9 +25,12 @@ pub(crate) fn by_local_fits(run: &ScatteredRun) -> Result<GridRun, DiffError> {
     if let Some(values) = run.values.iter().find(|values| values.len() != count) {
         return Err(DiffError::ShapeMismatch { grid: vec![count], values: vec![values.len()] });
     }
-    let powers: Vec<IxDyn> = indices(vec![DEGREES[axes - 1] + 1; axes])
+    if axes == 1 {
+        return Ok(replicate_means(run)?);
+    }
+    let powers: Vec<IxDyn> = indices(vec![DEGREES[axes - 2] + 1; axes])
         .into_iter()
-        .filter(|powers| powers.slice().iter().sum::<usize>() <= DEGREES[axes - 1])
+        .filter(|powers| powers.slice().iter().sum::<usize>() <= DEGREES[axes - 2])
         .collect();
     if count < REDUNDANCY * powers.len() {
         return Err(DiffError::TooFewSamples { needed: REDUNDANCY * powers.len(), found: count });
@@ -44,6 +47,28 @@ pub(crate) fn by_local_fits(run: &ScatteredRun) -> Result<GridRun, DiffError> {
     };
     let values = run.values.iter().map(resample).collect();
     Ok(GridRun { grid, values })
+}
+
+/// The rows of a series that share a time, in order of time.
+pub fn replicates(run: &ScatteredRun) -> Vec<Vec<usize>> {
+    let time = |row: usize| run.points[[row, 0]];
+    let mut rows: Vec<usize> = (0..run.points.nrows()).collect();
+    rows.sort_by(|&a, &b| time(a).total_cmp(&time(b)));
+    rows.chunk_by(|&a, &b| time(a) == time(b)).map(Vec::from).collect()
+}
+
+/// A series on its distinct times, with the mean of the readings at each.
+fn replicate_means(run: &ScatteredRun) -> Result<GridRun, DataError> {
+    let groups = replicates(run);
+    let means = |values: &Array1<f64>| {
+        let mean = |group: &Vec<usize>| {
+            let present = group.iter().map(|&row| values[row]).filter(|y| !y.is_nan());
+            present.clone().sum::<f64>() / present.count() as f64
+        };
+        Array1::from_iter(groups.iter().map(mean)).into_dyn()
+    };
+    let grid = Grid::new(vec![groups.iter().map(|group| run.points[[group[0], 0]]).collect()])?;
+    Ok(GridRun { grid, values: run.values.iter().map(means).collect() })
 }
 
 /// An even grid over the points' bounding box, with about as many nodes as there are points. An axis
@@ -105,7 +130,7 @@ impl<'a> Cloud<'a> {
 
     /// The value at a node, from the narrowest window whose samples settle the polynomial.
     fn fit(&self, node: &[usize], powers: &[IxDyn]) -> Option<f64> {
-        let near = NEAR[node.len() - 1];
+        let near = NEAR[node.len() - 2];
         self.within(node, near).first()?;
         let radii = std::iter::successors(Some(1.5 * near), |radius| Some(1.25 * radius));
         radii.take_while(|&radius| radius <= REACH * near).find_map(|radius| {

@@ -20,7 +20,8 @@ pub struct BSplines {
 }
 
 impl BSplines {
-    /// The basis on strictly increasing break points, both ends included.
+    /// The basis on rising break points, both ends included. Each repeat of an inner one lets one more
+    /// derivative jump there.
     ///
     /// # Panics
     /// If there are fewer than two break points, or the degree is above seven.
@@ -38,13 +39,9 @@ impl BSplines {
     /// keep away from the ends, which makes the fit well posed for any size up to their number.
     pub(super) fn for_samples(points: &[f64], size: usize) -> Self {
         let degree = MAX_DEGREE.min(size - 1);
-        let last = points.len() - 1;
-        let inner = (0..size - degree - 1).map(|j| {
-            let index = (j as f64 + (degree + 1) as f64 / 2.0) * last as f64 / (size - 1) as f64;
-            let below = (index as usize).min(last - 1);
-            points[below] + (index - below as f64) * (points[below + 1] - points[below])
-        });
-        let breaks: Vec<f64> = [points[0]].into_iter().chain(inner).chain([points[last]]).collect();
+        let inner = inner_breaks(points, size, degree);
+        let breaks: Vec<f64> =
+            [points[0]].into_iter().chain(inner).chain([points[points.len() - 1]]).collect();
         Self::new(degree, &breaks)
     }
 
@@ -58,10 +55,15 @@ impl BSplines {
         self.degree
     }
 
+    /// The break points between the ends.
+    pub(super) fn inner_knots(&self) -> &[f64] {
+        &self.knots[self.degree + 1..self.size()]
+    }
+
     /// The index of the first function that is alive at `x`, which is also that of its polynomial piece.
     /// Outside the knots it is that of the nearest end.
     pub fn piece(&self, x: f64) -> usize {
-        self.knots[self.degree + 1..self.size()].partition_point(|&knot| knot <= x)
+        self.inner_knots().partition_point(|&knot| knot <= x)
     }
 
     /// A derivative of the `degree + 1` functions that are alive in a piece, at some points of it. Outside the
@@ -118,7 +120,7 @@ impl BSplines {
 
     #[inline(always)]
     fn write_rows(&self, points: &[f64], order: usize, starts: &mut [usize], weights: &mut [f64]) {
-        let (width, breaks) = (self.degree + 1, &self.knots[self.degree + 1..self.size()]);
+        let (width, breaks) = (self.degree + 1, self.inner_knots());
         let (mut done, mut piece) = (0, self.piece(points[0]));
         while let Some(&x) = points.get(done) {
             piece += breaks[piece..].iter().take_while(|&&knot| knot <= x).count();
@@ -133,6 +135,16 @@ impl BSplines {
             done += count;
         }
     }
+}
+
+/// The inner break points of `size` functions for samples at these points; none if one polynomial has as many.
+pub(super) fn inner_breaks(points: &[f64], size: usize, degree: usize) -> impl ExactSizeIterator<Item = f64> {
+    (0..size.saturating_sub(degree + 1)).map(move |j| {
+        let last = points.len() - 1;
+        let index = (j as f64 + (degree + 1) as f64 / 2.0) * last as f64 / (size - 1) as f64;
+        let below = (index as usize).min(last - 1);
+        points[below] + (index - below as f64) * (points[below + 1] - points[below])
+    })
 }
 
 #[cfg(test)]

@@ -8,16 +8,21 @@ use ndarray::{Array1, ArrayD, ArrayViewD};
 
 use super::BSplines;
 use super::basis::MAX_DEGREE;
+use super::kinks::Space;
 use crate::{AxisOperator, DiffError, Orders, along_axes};
 
 /// Keeps the normal equations definite where weights differ by many orders of magnitude.
 const RIDGE: f64 = 1e-14;
+/// The weight of the curvature, against that of a sample, in a piece that its samples leave undetermined.
+const STIFFNESS: f64 = 1e-5;
 /// The most conjugate-gradient steps spent on missing samples. Stopping early keeps wide holes tame.
 const FILL_STEPS: usize = 25;
 
 /// The factorised least-squares problem of one axis.
 pub(super) struct AxisFit<'a> {
     basis: BSplines,
+    /// How many of its functions the samples determine.
+    pub dof: usize,
     design: AxisOperator,
     /// Of the samples of a series.
     weights: Option<&'a [f64]>,
@@ -27,19 +32,25 @@ pub(super) struct AxisFit<'a> {
 }
 
 impl<'a> AxisFit<'a> {
-    pub fn new(points: &[f64], weights: Option<&'a [f64]>, size: usize) -> Result<Self, DiffError> {
-        let basis = BSplines::for_samples(points, size);
-        let design = basis.operator(points, 0);
+    pub fn new(points: &[f64], weights: Option<&'a [f64]>, space: Space) -> Result<Self, DiffError> {
+        let Space { basis, dof, loose } = space;
+        let (size, design) = (basis.size(), basis.operator(points, 0));
         let mut normal = Banded::zeros(size, basis.degree());
         pulp::Arch::new().dispatch(
             #[inline(always)]
             || add_products(&design, weights, &mut normal),
         );
+        for [start, end] in loose {
+            let step = (end - start) / basis.degree() as f64;
+            let nodes: Vec<f64> = (0..basis.degree()).map(|i| start + (i as f64 + 0.5) * step).collect();
+            let weights = [STIFFNESS * step.powi(4); MAX_DEGREE];
+            add_products(&basis.operator(&nodes, 2), Some(&weights), &mut normal);
+        }
         (0..size).for_each(|j| normal.add(j, j, RIDGE * normal.get(j, j)));
         let normal = normal.cholesky().map_err(|_| {
             DiffError::Unsuitable("the samples of an axis lie too unevenly to fit a spline to them".into())
         })?;
-        Ok(Self { basis, design, weights, gather: OnceLock::new(), normal })
+        Ok(Self { basis, dof, design, weights, gather: OnceLock::new(), normal })
     }
 
     /// The projection of `values` along an axis, in an orthonormal basis of the spline space.
@@ -122,9 +133,19 @@ impl Surface {
         expand(&self.coefficients, operators.iter())
     }
 
-    /// The number of coefficients.
-    pub(super) fn size(&self) -> usize {
-        self.coefficients.len()
+    /// The basis of each axis.
+    pub fn bases(&self) -> &[BSplines] {
+        &self.bases
+    }
+
+    /// The series that keeps each level from one break point to the next.
+    pub(crate) fn steps(breaks: &[f64], levels: Vec<f64>) -> Self {
+        Self { bases: vec![BSplines::new(0, breaks)], coefficients: Array1::from(levels).into_dyn() }
+    }
+
+    /// The times at which a held series changes its level; nothing for a smooth one.
+    pub fn switches(&self) -> Option<&[f64]> {
+        (self.bases[0].degree() == 0).then(|| self.bases[0].inner_knots())
     }
 }
 

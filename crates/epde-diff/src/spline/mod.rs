@@ -1,12 +1,17 @@
 //! Automatic smoothing: a tensor-product spline whose size the data choose, and the noise it leaves.
 
 mod basis;
+mod colour;
 mod fit;
+mod kinks;
 mod noise;
 mod outliers;
+mod pooling;
 mod problem;
 mod size;
 mod smoothed;
+mod steps;
+mod stretch;
 
 use epde_data::Grid;
 use ndarray::{ArrayD, ArrayViewD};
@@ -14,6 +19,7 @@ use ndarray::{ArrayD, ArrayViewD};
 pub use basis::BSplines;
 pub use fit::Surface;
 pub use noise::Noise;
+pub use problem::Known;
 pub use smoothed::Smoothed;
 
 use crate::{Derivatives, DiffError, Differentiator, Orders};

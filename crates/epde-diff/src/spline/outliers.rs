@@ -1,8 +1,8 @@
 //! Finding samples that no smooth field and no ordinary noise explain.
 
-use epde_data::arrays::in_pieces;
+use epde_data::arrays::{flat, in_pieces};
 
-use super::Noise;
+use super::Smoothed;
 
 /// An outlier lies this many standard deviations from the fit.
 const DEVIATIONS: f64 = 4.5;
@@ -18,9 +18,12 @@ const REACH: usize = 3;
 /// Gaussian noise puts one sample in 150,000 past the limit, but none this far.
 const BEYOND_CHANCE: f64 = 7.0;
 
-/// The flat positions of the outliers among `samples`, which are NaN where missing.
-pub(super) fn find(samples: &[f64], fit: &[f64], shape: &[usize], noise: &Noise) -> Vec<usize> {
-    let size = |i: usize| (samples[i] - fit[i]).abs();
+/// The flat positions of the outliers among a field's samples.
+pub(super) fn find(field: &Smoothed) -> Vec<usize> {
+    let (samples, fit, shape, noise) =
+        (flat(&field.samples), flat(&field.fit), field.fit.shape(), &field.noise);
+    let weights = field.weights.as_deref().map(flat);
+    let size = |i: usize| (samples[i] - fit[i]).abs() * weights.map_or(1.0, |w| w[i].sqrt());
     let far = |i: usize, limit: f64| size(i).powi(2) > limit * limit * noise.variance(fit[i]).max(noise.mean);
     let offsets = neighbours(shape);
     let isolated = |i: usize| {
@@ -31,7 +34,7 @@ pub(super) fn find(samples: &[f64], fit: &[f64], shape: &[usize], noise: &Noise)
         // The fit misses both sides of a step, but they stay level with half of their neighbours.
         let sticks_out =
             || most(i, REACH, samples, fit, |y, _| (samples[i] - y) / (samples[i] - fit[i]) > 0.5);
-        let own = size(i);
+        let own = (samples[i] - fit[i]).abs();
         let above_median = most(i, WINDOW, samples, fit, |y, u| LOCAL_MEDIANS * (y - u).abs() < own);
         (above_median || (far(i, DEVIATIONS) && isolated(i))) && sticks_out()
     };

@@ -7,13 +7,17 @@ use epde_data::arrays::{copied, flat, in_pieces};
 use ndarray::{Array1, ArrayD, ArrayViewD, Axis, CowArray, IxDyn};
 use rayon::prelude::*;
 
-use super::Noise;
+use super::colour::{Colour, Filter};
 use super::fit::{AxisFit, GridFit, Surface};
-use super::size::{Lines, low_band_share, raised};
+use super::kinks::Kinks;
+use super::noise::{Noise, Residuals};
+use super::size::{Lines, raised};
 use crate::{DiffError, Orders};
 
 /// The fewest samples that a fit can tell anything from.
 const FEWEST: usize = 4;
+/// An axis of a field with fewer samples is interpolated, since each of them counts, if another shows the noise.
+const SHORT: usize = 10;
 
 /// Samples in the form that the separable fit needs: a series loses its missing points, and a field
 /// gets first guesses for them.
@@ -24,6 +28,20 @@ pub(super) struct Problem<'a> {
     values: CowArray<'a, f64, IxDyn>,
     weights: Option<Cow<'a, [f64]>>,
     guessed: Vec<usize>,
+    kinks: &'a [f64],
+    /// The weights that came with the samples.
+    given: Option<&'a [f64]>,
+}
+
+/// What is known of a variable before it is smoothed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Known<'a> {
+    /// The rising times at which the derivatives of a series may jump.
+    pub kinks: &'a [f64],
+    /// For each sample, how many times more precise it is than the noise's law says.
+    pub weights: Option<&'a [f64]>,
+    /// The noise, of which only the three parts of the variance are read.
+    pub noise: Option<&'a Noise>,
 }
 
 /// The parts of a [`Smoothed`](super::Smoothed) that one fit gives.
@@ -32,14 +50,16 @@ pub(super) struct Solution {
     pub fit: ArrayD<f64>,
     pub noise: Noise,
     pub resolution: Vec<usize>,
+    pub size: usize,
 }
 
 impl<'a> Problem<'a> {
-    /// Only a series may have weights.
+    /// Only a series is fitted with `weights`, which include the known ones.
     pub fn new(
         grid: &'a Grid,
         samples: &'a ArrayD<f64>,
         weights: Option<&'a [f64]>,
+        known: Known<'a>,
     ) -> Result<Self, DiffError> {
         let all = flat(samples);
         let missing =
@@ -50,7 +70,8 @@ impl<'a> Problem<'a> {
         }
         let points = (0..grid.ndim()).map(|axis| grid.coordinates(axis).into()).collect();
         let (values, weights) = (samples.view().into(), weights.map(Cow::from));
-        let whole = Self { grid, samples, points, values, weights, guessed: Vec::new() };
+        let Known { kinks, weights: given, .. } = known;
+        let whole = Self { grid, samples, points, values, weights, guessed: Vec::new(), kinks, given };
         if missing.is_empty() {
             return Ok(whole);
         } else if grid.ndim() > 1 {
@@ -88,46 +109,77 @@ impl<'a> Problem<'a> {
         (0..self.points.len()).into_par_iter().map(&work).collect::<Vec<_>>().into_iter().collect()
     }
 
-    /// The lag-one correlation of the noise along each axis.
-    pub fn correlation(&self) -> Result<Vec<f64>, DiffError> {
-        self.on_each_axis(|axis| self.lines(self.values.view(), axis).correlation())
+    /// The colours that the noise may have along the axes, likeliest first; none if it looks white.
+    pub fn colours(&self) -> Result<Vec<Vec<Colour>>, DiffError> {
+        let series = self.points.len() == 1;
+        let mut axes =
+            self.on_each_axis(|axis| self.lines(self.values.view(), axis).colours(self.kinks, series))?;
+        if series {
+            return Ok(axes.remove(0).into_iter().map(|colour| vec![colour]).collect());
+        }
+        let likeliest =
+            axes.iter().map(|colours| colours.first().copied().unwrap_or(Colour::WHITE)).collect();
+        Ok(if axes.iter().all(Vec::is_empty) { Vec::new() } else { vec![likeliest] })
     }
 
-    fn fits(&self, resolution: &[usize]) -> Result<Vec<AxisFit<'_>>, DiffError> {
+    fn fits(&self, sizes: &[usize], kinks: Kinks) -> Result<Vec<AxisFit<'_>>, DiffError> {
         self.on_each_axis(|axis| {
             let points = &self.points[axis];
-            AxisFit::new(points, self.weights.as_deref(), raised(resolution[axis], points.len()))
+            AxisFit::new(
+                points,
+                self.weights.as_deref(),
+                kinks.space(points, raised(sizes[axis], points.len())),
+            )
         })
     }
 
-    fn resolution(&self, correlation: &[f64]) -> Result<Vec<usize>, DiffError> {
-        let alone =
-            self.on_each_axis(|axis| self.lines(self.values.view(), axis).best_size(correlation[axis]))?;
-        if alone.len() == 1 {
-            return Ok(alone);
+    /// The size that a series needs, and the form of its kinks. Under coloured noise the spectrum has told the size.
+    fn series_size(&self, colour: Colour) -> Result<(usize, Kinks<'a>), DiffError> {
+        let (lines, n) = (self.lines(self.values.view(), 0), self.values.len());
+        if colour.filter != Filter::WHITE {
+            return Ok((
+                ((colour.edge * n as f64).ceil() as usize).max(FEWEST),
+                Kinks::general(self.kinks, n),
+            ));
         }
+        let kinks = if self.kinks.is_empty() { Kinks::NONE } else { lines.best_form(self.kinks)? };
+        Ok((lines.best_size(0.0, kinks)?, kinks))
+    }
+
+    fn field_sizes(&self, colours: &[Colour]) -> Result<Vec<usize>, DiffError> {
+        let best = |values: ArrayViewD<f64>, axis: usize| {
+            if self.points[axis].len() < SHORT && self.points.iter().any(|other| other.len() >= SHORT) {
+                return Ok(self.points[axis].len());
+            }
+            self.lines(values.view(), axis).best_size(colours[axis].filter.correlation(), Kinks::NONE)
+        };
+        let alone = self.on_each_axis(|axis| best(self.values.view(), axis))?;
         // Smoothing the other axes averages noise away, and uncovers detail that single lines hide.
-        let fits = self.fits(&alone)?;
+        let fits = self.fits(&alone, Kinks::NONE)?;
         let first = fits[0].compress(self.values.view(), 0);
         self.on_each_axis(|axis| {
             let start = CowArray::from(if axis == 0 { self.values.view() } else { first.view() });
             let others = (1..fits.len()).filter(|&other| other != axis);
             let compressed =
                 others.fold(start, |values, other| fits[other].compress(values.view(), other).into());
-            self.lines(compressed.view(), axis).best_size(correlation[axis])
+            best(compressed.view(), axis)
         })
     }
 
-    /// The fit for noise with this correlation.
-    pub fn solve(&mut self, correlation: Vec<f64>) -> Result<Solution, DiffError> {
+    /// The fit for noise with this colour along each axis.
+    pub fn solve(&mut self, colours: &[Colour]) -> Result<Solution, DiffError> {
         if self.values.is_view() && !self.guessed.is_empty() {
             self.values = self.with_guesses().into();
         }
-        let resolution = self.resolution(&correlation)?;
+        let (sizes, kinks) = match colours {
+            &[only] => self.series_size(only).map(|(size, kinks)| (vec![size], kinks))?,
+            _ => (self.field_sizes(colours)?, Kinks::NONE),
+        };
+        let observed = 1.0 - self.guessed.len() as f64 / self.values.len() as f64;
         // The fit uses up the guesses, which spares a copy of the field.
         let guesses = (!self.guessed.is_empty())
             .then(|| std::mem::replace(&mut self.values, self.samples.view().into()));
-        let fits = GridFit(self.fits(&resolution)?);
+        let fits = GridFit(self.fits(&sizes, kinks)?);
         let surface = match guesses {
             Some(guesses) => fits.surface_without(guesses.into_owned(), &self.guessed),
             None => fits.surface(self.values.view()),
@@ -137,16 +189,16 @@ impl<'a> Problem<'a> {
             false => surface.evaluate(&[self.grid.coordinates(0)], Orders::NONE),
         };
         let share = |axis: usize| {
-            let n = self.points[axis].len();
-            low_band_share(correlation[axis], raised(resolution[axis], n) as f64 / n as f64)
+            colours[axis].filter.share(fits.0[axis].dof as f64 / self.points[axis].len() as f64)
         };
-        let observed = 1.0 - self.guessed.len() as f64 / self.values.len() as f64;
         let absorbed = ((0..self.grid.ndim()).map(share).product::<f64>() / observed).min(0.995);
-        let mut noise = Noise::estimate(flat(self.samples), flat(&fit), absorbed, correlation);
-        if self.grid.ndim() > 1 {
-            noise = noise.balanced(flat(self.samples), flat(&fit), absorbed);
-        }
-        Ok(Solution { surface, fit, noise, resolution })
+        let residuals =
+            Residuals { samples: flat(self.samples), fit: flat(&fit), weights: self.given, absorbed };
+        let noise = Noise::estimate(&[residuals], colours);
+        let resolution =
+            sizes.iter().zip(&self.points).map(|(&size, points)| kinks.space(points, size).dof).collect();
+        let size = fits.0.iter().map(|fit| fit.dof).product();
+        Ok(Solution { surface, fit, noise, resolution, size })
     }
 }
 

@@ -53,6 +53,32 @@ fn measures_the_correlation_of_noise() {
     );
 }
 
+/// Behind a filter whose weights have the sum s and the norm one, a long average varies s² times as much.
+#[test]
+fn measures_what_a_filter_does_to_averages() {
+    let bell = (-12..=12).map(|k: i32| (-f64::from(k * k) / 18.0).exp()).collect();
+    for filter in [vec![1.0; 3], vec![1.0; 8], bell] {
+        let (grid, mut normal) = (grid([even(4000)]), normals(4));
+        let white: Vec<f64> = (0..4000 + filter.len()).map(|_| normal()).collect();
+        let (sum, norm) = (filter.iter().sum::<f64>(), epde_linalg::dot(&filter, &filter).sqrt());
+        let mut values = wave(&grid, &[6.0], Orders::NONE);
+        let filtered = white.windows(filter.len()).map(|part| epde_linalg::dot(part, &filter) / norm);
+        values.iter_mut().zip(filtered).for_each(|(u, noise)| *u += 0.05 * noise);
+        let noise = Smoothed::new(&grid, values.view()).unwrap().noise;
+        let ratio = noise.mean * noise.inflation() / (0.05 * sum / norm).powi(2);
+        assert!((0.7..1.3).contains(&ratio), "{ratio}: {noise:?}");
+    }
+}
+
+#[test]
+fn knows_shot_noise() {
+    let (grid, mut normal) = (grid([even(3000)]), normals(5));
+    let counts =
+        wave(&grid, &[12.0], Orders::NONE).mapv(|u| 500.0 + 480.0 * u).mapv(|u| u + u.sqrt() * normal());
+    let noise = Smoothed::new(&grid, counts.view()).unwrap().noise;
+    assert!((noise.shot - 1.0).abs() < 0.1 && noise.proportional == 0.0, "{noise:?}");
+}
+
 #[test]
 fn sets_spikes_aside_and_keeps_a_step() {
     let (grid, mut normal) = (grid([even(500)]), normals(3));

@@ -1,0 +1,191 @@
+//! Jumps in the value or the slope of a series, and readings at its start that lie off its course.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::Series;
+use super::fit::Fit;
+
+/// The degree of the course through a break, and that of the smooth course that rivals it.
+const DEGREE: i32 = 5;
+const RIVAL_DEGREE: i32 = 9;
+/// The evidence that a break needs against a polynomial, and against a rounded corner or a jump in curvature.
+const CLEAR: f64 = 25.0;
+const TELLING: f64 = 10.0;
+/// A break explains a window if it leaves at most this many times the noise's variance, or this share of what
+/// a smooth course leaves.
+const MOST_MISFIT: f64 = 2.5;
+const DECISIVE: f64 = 0.01;
+/// A window has at least this many samples on each side of its middle, and of the break.
+const NARROWEST: usize = 8;
+const MARGIN: usize = 4;
+/// A break is sharper than a corner that is rounded over this share of its window.
+const ROUNDED: f64 = 1.0 / 20.0;
+/// Differences of this order point to the places to examine, over blocks of up to this many pieces of the spline.
+const ORDER: usize = 6;
+const COARSEST: usize = 2;
+/// A place is examined if its difference is this many deviations. A size of block is given up after so many
+/// such places in a row have held no jump.
+const SUSPECT: f64 = 3.3;
+const PATIENCE: usize = 4;
+/// The deviations are measured on about this many differences.
+const SAMPLE: usize = 4_096;
+
+/// A jump in the value or the slope.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Jump {
+    /// The time of the first sample after it.
+    pub time: f64,
+    /// The times of the last sample before it and the first after it that are clear of it.
+    pub clear: [f64; 2],
+}
+
+impl Series<'_> {
+    /// The jumps in order of time, apart from those at the `kinks` that the spline was given.
+    pub fn jumps(&self, kinks: &[f64]) -> Vec<Jump> {
+        let mut found = BTreeMap::<usize, Jump>::new();
+        let blocks = std::iter::successors(Some((self.spacing / 4).max(1)), |block| Some(2 * block));
+        for block in blocks.take_while(|&block| block <= COARSEST * self.spacing) {
+            let (mut examined, mut failures, reach) = (BTreeSet::new(), 0, ORDER * block);
+            for place in self.suspects(block) {
+                let near = place.saturating_sub(reach)..=place + reach;
+                let (next, index) = (kinks.partition_point(|&t| t <= self.times[place]), |t: &f64| {
+                    self.times.partition_point(|own| own < t)
+                });
+                // A window ends at the kinks and the jumps on either side.
+                let start = kinks[..next]
+                    .last()
+                    .map(index)
+                    .max(found.range(..place).next_back().map(|(&at, _)| at + 2));
+                let ends = kinks
+                    .get(next)
+                    .map(index)
+                    .into_iter()
+                    .chain(found.range(place..).next().map(|(&at, _)| at - 2));
+                let end = ends.min();
+                let explained = start.iter().chain(&end).any(|edge| near.contains(edge));
+                if explained || examined.range(near).next().is_some() {
+                    continue;
+                }
+                examined.insert(place);
+                let (start, end) = (start.unwrap_or(0), end.unwrap_or(self.times.len()));
+                let window = |half: usize| place.saturating_sub(half).max(start)..(place + half).min(end);
+                match [1, 2, 4]
+                    .into_iter()
+                    .find_map(|k| self.jump(window(k * NARROWEST * block), place, 2 * block + 1))
+                {
+                    Some(jump) => (_, failures) = (found.insert(index(&jump.time), jump), 0),
+                    None if failures + 1 == PATIENCE => break,
+                    None => failures += 1,
+                }
+            }
+        }
+        found.into_values().collect()
+    }
+
+    /// The times of the first few samples, if they lie off the course of those after them. A spline would
+    /// bend to them, and show no residual.
+    pub(crate) fn bad_start(&self, kinks: &[f64]) -> &[f64] {
+        let end = kinks.iter().find(|&&kink| kink > self.times[0]);
+        let end = end.map_or(self.times.len(), |kink| self.times.partition_point(|t| t <= kink));
+        let mut windows = self.halves().map(|half| end.min(2 * half)).filter(|&count| count >= 2 * NARROWEST);
+        let bad = windows.find_map(|count| {
+            let (times, values) = (&self.times[..count], &self.values[..count]);
+            let smooth = Fit::polynomial(times, values, DEGREE + 2);
+            let mut without = Fit::polynomial(times, values, DEGREE);
+            (1..MARGIN).find(|&bad| {
+                without = without.clone().with(|t| f64::from(t == times[bad - 1]));
+                let beyond_noise = smooth.misfit() - without.misfit() > TELLING * self.variance(0..bad);
+                beyond_noise
+                    && without.evidence(&smooth) > TELLING + 4.0 * bad as f64
+                    && self.explains(&without, &smooth, 0..count)
+            })
+        });
+        &self.times[..bad.unwrap_or(0)]
+    }
+
+    /// The half-widths of the windows that are tried, narrowest first.
+    fn halves(&self) -> impl Iterator<Item = usize> {
+        let widest = (NARROWEST * self.spacing).max(4 * NARROWEST).min(self.times.len());
+        let narrowest = NARROWEST.max(self.spacing / 4);
+        std::iter::successors(Some(narrowest), |half| Some(2 * half)).take_while(move |&half| half <= widest)
+    }
+
+    fn explains(&self, broken: &Fit, smooth: &Fit, window: Range<usize>) -> bool {
+        broken.misfit() < (MOST_MISFIT * broken.dof() * self.variance(window)).max(DECISIVE * smooth.misfit())
+    }
+
+    /// The places where the means over blocks of so many samples have the largest differences of a high order,
+    /// largest first. A smooth course has next to none, and the usual size stands for the noise.
+    fn suspects(&self, block: usize) -> Vec<usize> {
+        let stride = block.div_ceil(2);
+        let means = |all: &[f64]| {
+            Vec::from_iter(
+                all.windows(block).step_by(stride).map(|part| part.iter().sum::<f64>() / block as f64),
+            )
+        };
+        let (times, values, apart) = (means(&self.times), means(&self.values), block.div_ceil(stride));
+        let place = |i: usize| (i + ORDER * apart / 2) * stride + block / 2;
+        let difference = |i: usize| {
+            let scale = (times[i + ORDER * apart] - times[i]).recip();
+            let at: [f64; ORDER + 1] = std::array::from_fn(|k| (times[i + k * apart] - times[i]) * scale);
+            let weights = at
+                .map(|own| at.iter().map(|&t| if t == own { 1.0 } else { own - t }).product::<f64>().recip());
+            let sum: f64 = weights.iter().enumerate().map(|(k, weight)| weight * values[i + k * apart]).sum();
+            sum * sum / (weights.iter().map(|w| w * w).sum::<f64>() * self.noise.variance(self.fit[place(i)]))
+        };
+        let squares: Vec<f64> = (0..times.len().saturating_sub(ORDER * apart)).map(difference).collect();
+        let mut some: Vec<f64> = squares.iter().copied().step_by(squares.len() / SAMPLE + 1).collect();
+        if some.len() < 2 * NARROWEST {
+            return Vec::new();
+        }
+        let middle = some.len() / 2;
+        // The median of a normal deviate's size is 0.6745.
+        let limit = (SUSPECT / 0.6745).powi(2) * *some.select_nth_unstable_by(middle, f64::total_cmp).1;
+        let mut large: Vec<usize> = (0..squares.len()).filter(|&i| squares[i] > limit).collect();
+        large.sort_by(|&a, &b| squares[b].total_cmp(&squares[a]));
+        large.into_iter().map(place).collect()
+    }
+
+    /// The jump within reach of a place, if this window shows one.
+    fn jump(&self, window: Range<usize>, place: usize, reach: usize) -> Option<Jump> {
+        let (low, high) = (
+            place.saturating_sub(reach).max(window.start + MARGIN),
+            (place + reach).min(window.end.saturating_sub(MARGIN)),
+        );
+        if window.len() < 2 * NARROWEST || low > high {
+            return None;
+        }
+        let (times, values) = (&self.times[window.clone()], &self.values[window.clone()]);
+        let length = times[times.len() - 1] - times[0];
+        let step = length / (times.len() - 1) as f64;
+        let span =
+            [self.times[low - 1].midpoint(self.times[low]), self.times[high - 1].midpoint(self.times[high])];
+        let course = Fit::polynomial(times, values, DEGREE);
+        let onset = |width: f64, powers: [i32; 2], precision: f64| {
+            Fit::best(span, precision, &|start| course.with_onset(start, width, powers))
+        };
+        let (sharp, smooth) = (onset(0.0, [0, 2], step / 2.0), Fit::polynomial(times, values, RIVAL_DEGREE));
+        if sharp.1.evidence(&smooth) < 0.0 {
+            return None;
+        }
+        // A blow that lasts a sample or two is a jump too, since no rule could integrate across it.
+        let brief = onset(step / 3.0, [0, 2], step / 16.0);
+        let ((time, broken), blurred) =
+            if brief.1.evidence(&sharp.1) > TELLING { (brief, 2) } else { (sharp, 1) };
+        if broken.evidence(&smooth) < CLEAR || !self.explains(&broken, &smooth, window) {
+            return None;
+        }
+        let widest = (ROUNDED * length).max(step);
+        let mut widths = std::iter::successors(Some(widest), |width| Some(width / 2.0))
+            .take_while(|&width| width > 0.6 * step);
+        let sharper = widths.all(|width| {
+            broken.evidence(&onset(width, [0, 2], width / 8.0).1)
+                > if width == widest { TELLING } else { -TELLING }
+        });
+        let after = self.times.partition_point(|&t| t < time);
+        let clear = [self.times[after - 1 - blurred], self.times[after + blurred]];
+        let is_jump = sharper && broken.evidence(&onset(0.0, [2, 3], step / 500.0).1) > TELLING;
+        is_jump.then_some(Jump { time: self.times[after], clear })
+    }
+}
