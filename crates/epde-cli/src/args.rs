@@ -2,6 +2,7 @@
 
 mod data;
 mod fit;
+mod observations;
 mod search;
 mod sindy;
 pub mod values;

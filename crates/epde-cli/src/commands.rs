@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::CommandFactory;
-use epde::config::Sindy;
+use epde::config::{OptimizerName, Sindy};
 use epde::output::{OutputDir, write_atomically};
 use epde::{Discovery, Experiment, Verdict, text};
 
@@ -23,15 +23,25 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
         Command::Fit { fit, search } => {
             return discover(search.over(fit.into_experiment()?), None, show_progress);
         }
-        Command::Sindy { data, sindy, search } => {
+        Command::Sindy { mut data, sindy, search } => {
+            let deviation = data.observations.take_deviation();
             let mut experiment = Experiment { fit: Default::default(), ..data.into_experiment()? };
             sindy.over(&mut experiment.sindy);
+            match deviation {
+                // That optimizer has the noise as a parameter of its own.
+                Some(_) if experiment.sindy.optimizer == OptimizerName::EvidenceGreedy => {
+                    experiment.sindy.sigma = deviation
+                }
+                Some(sigma) => experiment.observations.sigma = vec![sigma.to_string()],
+                None => {}
+            }
             let settings = experiment.sindy.clone();
             return discover(search.over(experiment), Some(settings), show_progress);
         }
         Command::Simulate(args) => return simulate::run(args),
         Command::Inspect { data, json } => {
-            let summary = epde::inspect(&data.into_experiment()?.load()?)?;
+            let experiment = data.into_experiment()?;
+            let summary = experiment.inspect(&experiment.load()?)?;
             emit(if json { serde_json::to_string_pretty(&summary)? + "\n" } else { text::data(&summary) })?;
         }
         Command::Init { data, out, overwrite } => init(data.into_experiment()?, &out, overwrite)?,

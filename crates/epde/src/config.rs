@@ -10,6 +10,7 @@ mod forecast;
 mod keywords;
 mod known;
 mod names;
+mod observations;
 mod reference;
 mod search;
 mod sindy;
@@ -25,6 +26,7 @@ pub use self::fit::Fit;
 pub use self::forecast::{Boundary, Forecast};
 pub use self::known::Known;
 pub use self::names::{Family, FitnessName, Preprocessor, Preset};
+pub use self::observations::Observations;
 pub use self::reference::{json_schema, reference_page};
 pub use self::search::{Evolution, Search};
 pub use self::sindy::{OptimizerName, Sindy};
@@ -36,6 +38,8 @@ pub use self::tokens::{CustomToken, Tokens};
 pub struct Experiment {
     /// The files, and how to read them.
     pub data: Data,
+    /// What you know about the measurements. What is left out is estimated.
+    pub observations: Observations,
     /// Gaussian noise to add to the fields, for experiments on robustness.
     pub noise: Option<AddedNoise>,
     /// How derivatives are taken. Without this section the default method moves them to test functions

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use epde_core::{Fitness, Scorer, TokenFamily};
 use epde_data::{Axis, Dataset};
-use epde_diff::Differentiator;
+use epde_diff::{Checked, Differentiator};
 use epde_infer::Proposer;
 use epde_io::Loaded;
 use sindy_lite::Optimizer;
@@ -84,6 +84,13 @@ impl<'a> Discovery<'a> {
         self
     }
 
+    /// Declares the noise in the words of `--sigma`, such as `0.1`, `v=5%` or `counts`. Call it again for
+    /// another variable. Error bars are an input of the dataset, which then enters no equation.
+    pub fn sigma(mut self, item: impl Into<String>) -> Self {
+        self.experiment.observations.sigma.push(item.into());
+        self
+    }
+
     /// Sets the budget of the evolutionary search.
     pub fn evolution(mut self, budget: Evolution) -> Self {
         self.experiment.evolution = budget;
@@ -118,7 +125,7 @@ impl<'a> Discovery<'a> {
     /// Takes every derivative by a method of your own.
     pub fn differentiator(mut self, differentiator: impl Differentiator + 'a) -> Self {
         self.experiment.preprocessor = None;
-        self.differentiator = Some(Box::new(differentiator));
+        self.differentiator = Some(Box::new(Checked(differentiator)));
         self
     }
 

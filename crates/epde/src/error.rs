@@ -55,6 +55,8 @@ pub enum Error {
     #[error(transparent)]
     Derivatives(#[from] epde_diff::DiffError),
     #[error(transparent)]
+    Observations(#[from] epde_core::observations::ObserveError),
+    #[error(transparent)]
     Notation(#[from] epde_core::ParseError),
     #[error(transparent)]
     Inference(#[from] epde_infer::InferError),

@@ -193,7 +193,7 @@ fn data(outcome: &Outcome, dataset: &Dataset, runs: &[GridRun]) -> Result<Markup
                 }
             }
         } }
-        @for note in &outcome.data.notes { div.note { (note) } }
+        @for note in outcome.data.notes.iter().chain(&outcome.data.findings()) { div.note { (note) } }
         @if drawn < runs.len() { p.note { "The first " (drawn) " of " (runs.len()) " runs:" } }
         div.figures {
             @for (i, variable) in dataset.variables().iter().enumerate() {

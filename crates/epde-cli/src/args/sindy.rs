@@ -26,9 +26,6 @@ pub struct SindyArgs {
     /// The ridge penalty, or for evidence-greedy the precision of the prior
     #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
     pub alpha: Option<f64>,
-    /// For evidence-greedy: the standard deviation of the measurement noise [default: estimated]
-    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
-    pub sigma: Option<f64>,
     /// Select among all levels of sparsity, or take the optimizer's own answer [default: true unless a
     /// threshold or the like is given]
     #[arg(long, value_name = "BOOL")]
@@ -50,7 +47,6 @@ impl SindyArgs {
         sindy.order = self.order.or(sindy.order);
         sindy.threshold = self.threshold.or(sindy.threshold);
         sindy.alpha = self.alpha.or(sindy.alpha);
-        sindy.sigma = self.sigma.or(sindy.sigma);
         sindy.sweep = self.sweep.or(sindy.sweep);
         sindy.refit = self.refit.or(sindy.refit);
         sindy.bags = self.bags.or(sindy.bags);

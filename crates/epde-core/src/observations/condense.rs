@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use epde_data::Grid;
-use epde_data::arrays::{GRAIN, flat_mut};
+use epde_data::arrays::{GRAIN, flat, flat_mut};
 use epde_diff::{AxisOperator, Noise, Orders, Smoothed, along_axes};
-use ndarray::{Axis, Slice, Zip};
+use ndarray::{ArrayD, Axis, Slice, Zip};
 use rayon::prelude::*;
 
 use super::error::ObserveError;
@@ -27,12 +27,12 @@ fn kind(grid: &Grid) -> usize {
 
 /// Merges neighbouring samples where they far outnumber what the signal needs. A merged sample is the
 /// spline at the group's middle plus the group's mean residual, so it keeps all that the group says.
-pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smoothed>), ObserveError> {
+pub fn merged(grid: Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smoothed>), ObserveError> {
     let shape = grid.shape();
     let needed = |axis: usize| {
         let resolution =
             variables.iter().map(|field| field.resolution[axis]).fold(SHORTEST_STRETCH / 2, usize::max);
-        POINTS_PER_FUNCTION[kind(grid)] * resolution as f64
+        POINTS_PER_FUNCTION[kind(&grid)] * resolution as f64
     };
     let mut sizes = vec![1; shape.len()];
     loop {
@@ -40,14 +40,14 @@ pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smooth
         let spare = |axis: &usize| (shape[*axis] / (sizes[*axis] + 1)) as f64 / needed(*axis);
         let roomiest = (0..shape.len()).max_by(|a, b| spare(a).total_cmp(&spare(b))).unwrap_or(0);
         if spare(&roomiest) < 1.0
-            || points * sizes[roomiest] / (sizes[roomiest] + 1) < ENOUGH_POINTS[kind(grid)]
+            || points * sizes[roomiest] / (sizes[roomiest] + 1) < ENOUGH_POINTS[kind(&grid)]
         {
             break;
         }
         sizes[roomiest] += 1;
     }
     if sizes.iter().all(|&size| size == 1) {
-        return Ok((grid.clone(), variables));
+        return Ok((grid, variables));
     }
     let groups = |axis: usize| {
         let size = sizes[axis];
@@ -63,9 +63,12 @@ pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smooth
     let means: Vec<_> =
         (0..shape.len()).map(|axis| AxisOperator::averaging(shape[axis], groups(axis), 0)).collect();
     let merge = |mut field: Smoothed| {
-        let pairs =
-            flat_mut(&mut field.fit).par_iter_mut().zip(flat_mut(&mut field.samples)).with_min_len(GRAIN);
-        pairs.for_each(|(u, y)| (*u, *y) = if y.is_nan() { (0.0, 0.0) } else { (*y - *u, 1.0) });
+        let (given, pairs) =
+            (field.weights.take(), flat_mut(&mut field.fit).par_iter_mut().zip(flat_mut(&mut field.samples)));
+        pairs.enumerate().with_min_len(GRAIN).for_each(|(i, (u, y))| {
+            let weight = given.as_ref().map_or(1.0, |weights| flat(weights)[i]);
+            (*u, *y) = if y.is_nan() { (0.0, 0.0) } else { (weight * (*y - *u), weight) };
+        });
         let [residuals, present] =
             [&field.fit, &field.samples].map(|values| along_axes(values.view(), means.iter().enumerate()));
         let fit = field.surface.evaluate(&points, Orders::NONE);
@@ -76,7 +79,8 @@ pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smooth
         let (filled, count) =
             present.iter().filter(|&&p| p > 0.0).fold((0.0, 0.0), |(sum, n), p| (sum + p.recip(), n + 1.0));
         let noise = averaged(&field.noise, &sizes, filled / count);
-        Smoothed { fit, samples, noise, ..field }
+        let weights = given.map(|_| present.mapv_into(|p| if p > 0.0 { p * filled / count } else { 1.0 }));
+        Smoothed { fit, samples, weights, noise, ..field }
     };
     let variables = variables.into_par_iter().map(merge).collect();
     Ok((coarse, variables))
@@ -84,19 +88,19 @@ pub fn merged(grid: &Grid, variables: Vec<Smoothed>) -> Result<(Grid, Vec<Smooth
 
 /// The noise of means over groups of these sizes, which gaps raise by a factor.
 fn averaged(noise: &Noise, sizes: &[usize], gaps: f64) -> Noise {
-    let (mut factor, mut correlation) = (gaps, Vec::new());
-    for (&rho, &size) in noise.correlation.iter().zip(sizes) {
-        let n = size as f64;
+    let (mut factor, mut correlation, mut inflations) = (gaps, Vec::new(), Vec::new());
+    for (&inflation, &size) in noise.inflations.iter().zip(sizes) {
+        // First-order autoregressive noise of the same inflation stands in for any other.
+        let (n, rho) = (size as f64, (inflation - 1.0) / (inflation + 1.0));
         let kept =
             (1.0 + 2.0 * (1..size).map(|lag| (1.0 - lag as f64 / n) * rho.powi(lag as i32)).sum::<f64>()) / n;
         // The means get the correlation that leaves long averages as noisy as they were.
-        let inflation = (1.0 + rho) / (1.0 - rho) / (n * kept);
+        let inflation = if rho == 0.0 { 1.0 } else { inflation / (n * kept) };
         correlation.push((inflation - 1.0) / (inflation + 1.0));
+        inflations.push(inflation);
         factor *= kept;
     }
-    let [additive, proportional, floor, mean] =
-        [noise.additive, noise.proportional, noise.floor, noise.mean].map(|v| v * factor);
-    Noise { additive, proportional, floor, mean, correlation }
+    Noise { correlation, inflations, ..noise.scaled(factor) }
 }
 
 /// Stretches along the first axis, spread over all runs, if the runs are too large for the wide search.
@@ -120,11 +124,22 @@ fn stretch(run: &Observed, range: Range<usize>) -> Result<Observed, ObserveError
     let grid = run.grid();
     let share = |count: usize| (count * range.len()).div_ceil(grid.coordinates(0).len());
     let cut = |field: &Smoothed| {
-        let [fit, samples] = [&field.fit, &field.samples]
-            .map(|v| v.slice_axis(Axis(0), Slice::from(range.clone())).to_owned());
+        let crop = |all: &ArrayD<f64>| all.slice_axis(Axis(0), Slice::from(range.clone())).to_owned();
+        let (fit, samples, weights) =
+            (crop(&field.fit), crop(&field.samples), field.weights.as_ref().map(crop));
         let resolution = [&[share(field.resolution[0])], &field.resolution[1..]].concat();
         let (surface, noise) = (field.surface.clone(), field.noise.clone());
-        Smoothed { surface, fit, samples, noise, resolution, size: share(field.size), outliers: 0 }
+        Smoothed {
+            surface,
+            fit,
+            samples,
+            weights,
+            noise,
+            resolution,
+            size: share(field.size),
+            outliers: 0,
+            declared: field.declared,
+        }
     };
     Ok(Observed::of(
         grid.with_axis(0, &grid.coordinates(0)[range.clone()])?,

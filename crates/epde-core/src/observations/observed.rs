@@ -7,8 +7,11 @@ use epde_diff::{Derivatives, DiffError, Differentiator, Smoothed};
 use ndarray::{ArrayD, Zip};
 use rayon::prelude::*;
 
-use super::report::used;
+use super::piece::switches;
 use crate::{Jet, Samples};
+
+/// A held input takes this share of a step to change.
+const INSTANT: f64 = 1e-7;
 
 /// One run, or one stretch of it.
 pub struct Observed {
@@ -22,7 +25,15 @@ pub struct Observed {
 }
 
 impl Observed {
-    pub(super) fn of(grid: Grid, variables: Vec<Smoothed>) -> Self {
+    pub(super) fn of(grid: Grid, mut variables: Vec<Smoothed>) -> Self {
+        // The law becomes that of a typical sample, for whatever reads it without the weights.
+        for Smoothed { weights, noise, .. } in &mut variables {
+            if let Some(weights) = weights {
+                let typical = weights.recip().sum() / weights.len() as f64;
+                *weights *= typical;
+                *noise = noise.scaled(typical);
+            }
+        }
         let residual = |field: &Smoothed| {
             Zip::from(&field.samples).and(&field.fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u })
         };
@@ -44,6 +55,36 @@ impl Observed {
         let most =
             |axis: usize| self.variables.iter().map(|field| field.resolution[axis]).fold(1, usize::max);
         (0..self.grid.ndim()).map(most).collect()
+    }
+
+    /// The times inside the run at which a held input steps, in order.
+    pub fn switches(&self) -> Vec<f64> {
+        let (mut switches, times) = (switches(self.variables.iter()), self.grid.coordinates(0));
+        switches.retain(|&t| times[0] < t && t < times[times.len() - 1]);
+        switches
+    }
+
+    /// The ends of steps, none longer than `longest`, over which a series can be integrated; and the sample at
+    /// each, if any. A held input changes only within a step of next to no length.
+    pub fn nodes(&self, longest: f64) -> (Vec<f64>, Vec<Option<usize>>) {
+        let times = self.grid.coordinates(0);
+        let instant = INSTANT * (times[times.len() - 1] - times[0]) / times.len() as f64;
+        let mut switches = switches(self.variables.iter());
+        switches.retain(|&t| times[0] < t && t <= times[times.len() - 1]);
+        let sides = switches
+            .into_iter()
+            .flat_map(|t| [(t - instant).min(t.next_down().next_down()), t])
+            .map(|t| (t, None));
+        let mut ends: Vec<(f64, Option<usize>)> =
+            times.iter().copied().zip((0..).map(Some)).chain(sides).collect();
+        ends.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ends.dedup_by(|next, kept| next.0 == kept.0);
+        let steps = ends.windows(2).flat_map(|pair| {
+            let (start, length) = (pair[0].0, pair[1].0 - pair[0].0);
+            let count = (length / longest - 1e-6).ceil() as usize;
+            (1..count).map(move |i| (start + length * i as f64 / count as f64, None)).chain([pair[1]])
+        });
+        [ends[0]].into_iter().chain(steps).unzip()
     }
 
     /// Adds the splines' values of these jets to `samples`, which may lie on any grid inside the run's.
@@ -68,8 +109,11 @@ impl Observed {
     }
 }
 
-/// The degrees of freedom behind the estimate of a variable's noise.
+/// The degrees of freedom behind the estimate of a variable's noise; infinite if it was declared.
 pub fn noise_dof(runs: &[Observed], variable: usize) -> f64 {
     let fields = runs.iter().map(|run| &run.variables[variable]);
-    fields.map(|field| used(field).saturating_sub(field.size)).sum::<usize>().max(1) as f64
+    let dof = |field: &Smoothed| {
+        if field.declared { f64::INFINITY } else { field.used().saturating_sub(field.size) as f64 }
+    };
+    fields.map(dof).sum::<f64>().max(1.0)
 }

@@ -1,12 +1,12 @@
 //! Cutting runs where the record pauses, so that nothing is integrated across what was never seen.
 
-use std::borrow::Cow;
+use std::ops::Range;
 
-use epde_data::GridRun;
-use epde_data::arrays::Tally;
+use epde_data::arrays::{Tally, flat};
 use ndarray::Axis;
 
 use super::error::ObserveError;
+use super::piece::Piece;
 
 /// A pause is a step this many times the median of the steps around it.
 const PAUSE: f64 = 12.0;
@@ -15,8 +15,8 @@ const NEIGHBOURS: usize = 5;
 const SHORTEST: usize = 24;
 
 /// The stretches of a run along its first axis, without the empty samples before, between and after them.
-pub fn split(run: &GridRun, fields: usize) -> Result<Vec<Cow<'_, GridRun>>, ObserveError> {
-    let times = run.grid.coordinates(0);
+pub fn split(whole: Piece) -> Result<Vec<Piece>, ObserveError> {
+    let (run, fields, times) = (&*whole.run, whole.fields, whole.times());
     let seen = |&i: &usize| {
         run.values[..fields].iter().any(|values| values.index_axis(Axis(0), i).iter().any(|y| !y.is_nan()))
     };
@@ -34,12 +34,23 @@ pub fn split(run: &GridRun, fields: usize) -> Result<Vec<Cow<'_, GridRun>>, Obse
         }
     }
     cuts.push(present.len());
-    if present.len() < SHORTEST
-        || (cuts.len() == 2 && present[present.len() - 1] - present[0] + 1 == times.len())
-    {
-        return Ok(vec![Cow::Borrowed(run)]);
+    if present.is_empty() {
+        return Ok(vec![whole]);
     }
-    cuts.windows(2)
-        .map(|cut| Ok(Cow::Owned(run.cropped(0, present[cut[0]]..present[cut[1] - 1] + 1)?)))
-        .collect()
+    let spans = cuts.windows(2).map(|cut| covered(&whole, present[cut[0]]..present[cut[1] - 1] + 1));
+    let spans: Vec<Range<usize>> = spans.filter(|span| !span.is_empty()).collect();
+    if spans.first() == Some(&(0..times.len())) {
+        return Ok(vec![whole]);
+    }
+    spans.into_iter().map(|span| whole.cropped(span)).collect()
+}
+
+/// The part of a series' span that lies between the first and the last reading of every variable. A spline
+/// cannot stand in beyond them.
+fn covered(whole: &Piece, span: Range<usize>) -> Range<usize> {
+    whole.run.values.iter().filter(|_| whole.is_series()).fold(span.clone(), |common, values| {
+        let mut present = span.clone().filter(|&i| !flat(values)[i].is_nan());
+        let (first, last) = (present.next().unwrap_or(span.end), present.next_back().unwrap_or(0));
+        common.start.max(first)..common.end.min(last + 1)
+    })
 }

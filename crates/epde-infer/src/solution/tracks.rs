@@ -14,14 +14,7 @@ const STEPS: usize = 3;
 pub fn track(run: &Observed, symbols: &Symbols, order: u8) -> Result<Track, InferError> {
     let times = run.grid().coordinates(0);
     let longest = (times[times.len() - 1] - times[0]) / (STEPS * run.resolution()[0]) as f64;
-    let (mut nodes, mut samples) = (vec![times[0]], vec![Some(0)]);
-    for (sample, pair) in (1..).zip(times.windows(2)) {
-        let steps = ((pair[1] - pair[0]) / longest - 1e-6).ceil() as usize;
-        nodes.extend((1..steps).map(|i| pair[0] + (pair[1] - pair[0]) * i as f64 / steps as f64));
-        samples.resize(nodes.len(), None);
-        nodes.push(pair[1]);
-        samples.push(Some(sample));
-    }
+    let (nodes, samples) = run.nodes(longest);
     let inputs = (symbols.fields..symbols.variables.len()).map(Jet::of);
     let mut midpoints =
         Samples::new(Grid::new(vec![nodes.windows(2).map(|t| t[0].midpoint(t[1])).collect()])?);
@@ -42,13 +35,14 @@ pub fn track(run: &Observed, symbols: &Symbols, order: u8) -> Result<Track, Infe
 /// Sets each observation's variance from the field's value at the track's nodes.
 pub fn weigh(track: &mut Track, run: &Observed) {
     for (field, observations) in track.observations.iter_mut().enumerate() {
-        let noise = &run.variables[field].noise;
-        for (observation, &level) in
-            observations.iter_mut().zip(track.nodes.get(Jet::of(field)).into_iter().flatten())
-        {
-            if let Some(observation) = observation {
-                observation.variance = noise.variance(level) * noise.inflation();
-            }
+        let smoothed = &run.variables[field];
+        let weights = (0..smoothed.samples.len())
+            .filter(|&i| !smoothed.samples[[i]].is_nan())
+            .map(|i| smoothed.weight(i));
+        let levels = observations.iter_mut().zip(track.nodes.get(Jet::of(field)).into_iter().flatten());
+        let seen = levels.filter_map(|(observation, &level)| Some((observation.as_mut()?, level)));
+        for ((observation, level), weight) in seen.zip(weights) {
+            observation.variance = smoothed.noise.variance(level) * smoothed.noise.inflation() / weight;
         }
     }
 }

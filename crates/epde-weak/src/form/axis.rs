@@ -39,6 +39,8 @@ impl Cover {
 pub struct TestAxis {
     /// For each order α, the map from samples of f to the integrals of φ·∂ᵅf, taken by parts.
     pub integrals: Vec<AxisOperator>,
+    /// The test functions, between those that do not vanish at the ends.
+    basis: BSplines,
     /// The pairs of test functions that share samples.
     pub pairs: Vec<(usize, usize)>,
     /// The samples of each block.
@@ -50,7 +52,11 @@ pub struct TestAxis {
 impl TestAxis {
     pub fn new(points: &[f64], even: bool, cover: Cover) -> Self {
         let n = points.len();
-        let integrals = integrals(points, even, cover);
+        // Break points lie on samples, so that each step holds one polynomial piece.
+        let pieces = cover.pieces().min(n - 1);
+        let breaks: Vec<f64> = (0..=pieces).map(|j| points[(j * (n - 1) + pieces / 2) / pieces]).collect();
+        let basis = BSplines::new(cover.degree(), &breaks);
+        let integrals = integrals(&basis, points, even, cover);
         let spans: Vec<Range<usize>> = (0..integrals[0].rows())
             .map(|k| integrals[0].row(k))
             .map(|(first, row)| first..first + row.len())
@@ -64,7 +70,21 @@ impl TestAxis {
         let count = cover.blocks.min(n);
         let blocks: Vec<Range<usize>> = (0..count).map(|b| b * n / count..(b + 1) * n / count).collect();
         let covariances = vec![Default::default(); integrals.len().pow(2)];
-        Self { integrals, pairs, blocks, covariances }
+        Self { integrals, basis, pairs, blocks, covariances }
+    }
+
+    /// As [`integrals`](Self::integrals), by the rule that has these nodes and weights.
+    pub fn integrals_at(&self, nodes: &[f64], weights: &[f64]) -> Vec<AxisOperator> {
+        let of_order = |order: usize| {
+            let (functions, sign) =
+                (self.basis.operator(nodes, order).transpose(), (-1f64).powi(order as i32));
+            let rows = (0..self.len()).map(|k| functions.row(k + self.integrals.len() - 1));
+            let weighted = |(first, row): (usize, &[f64])| {
+                (first, row.iter().zip(&weights[first..]).map(|(a, w)| sign * a * w).collect())
+            };
+            AxisOperator::from_rows(nodes.len(), rows.map(weighted))
+        };
+        (0..self.integrals.len()).map(of_order).collect()
     }
 
     fn cached(&self, left: u8, right: u8) -> &[OnceLock<AxisOperator>; 2] {
@@ -108,15 +128,11 @@ impl TestAxis {
     }
 }
 
-fn integrals(points: &[f64], even: bool, cover: Cover) -> Vec<AxisOperator> {
-    // Break points lie on samples, so that each step holds one polynomial piece.
-    let (last, pieces) = (points.len() - 1, cover.pieces().min(points.len() - 1));
-    let breaks: Vec<f64> = (0..=pieces).map(|j| points[(j * last + pieces / 2) / pieces]).collect();
-    let basis = BSplines::new(cover.degree(), &breaks);
-    let functions = basis.size() - 2 * cover.order;
+fn integrals(basis: &BSplines, points: &[f64], even: bool, cover: Cover) -> Vec<AxisOperator> {
+    let (last, functions) = (points.len() - 1, basis.size() - 2 * cover.order);
     let stretches: Vec<usize> = (0..last).step_by(STRETCH).collect();
     let part = |&first: &usize| {
-        partial_integrals(&basis, points, even, cover.order, first..last.min(first + STRETCH))
+        partial_integrals(basis, points, even, cover.order, first..last.min(first + STRETCH))
     };
     let mut rows = vec![vec![Row::default(); basis.size()]; cover.order + 1];
     for (first, parts) in stretches.par_iter().map(part).collect::<Vec<_>>() {

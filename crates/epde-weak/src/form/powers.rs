@@ -1,6 +1,7 @@
 //! Powers of a noisy sample, without the bias that the noise gives them.
 
 use epde_diff::{AxisOperator, Noise, Smoothed, along_axes};
+use epde_linalg::axpy;
 use ndarray::{ArrayD, Zip};
 
 /// Additive noise with this share of a field's mean square gives both estimates of a power equal weight.
@@ -62,14 +63,8 @@ impl<'a> Powers<'a> {
             None => all.for_each(|product, &y, &u| *product *= or_fit(unbiased.at(y), u)),
             Some(averages) => {
                 // The average holds noise too, so it takes the unbiased power for that smaller noise.
-                let lesser = Noise {
-                    additive: self.weight * noise.additive,
-                    proportional: self.weight * noise.proportional,
-                    ..noise.clone()
-                };
-                let smooth = Polynomial::unbiased_power(power, &lesser);
-                let slope =
-                    smooth.expected_derivative(1, &Noise { additive: 0.0, proportional: 0.0, ..lesser });
+                let smooth = Polynomial::unbiased_power(power, &noise.scaled(self.weight));
+                let slope = smooth.expected_derivative(1, &Noise::default());
                 all.and(averages).for_each(|product, &y, &u, &mean| {
                     let tangent = smooth.at(mean) + slope.at(mean) * (y - mean);
                     *product *= or_fit(self.tangent * tangent + (1.0 - self.tangent) * unbiased.at(y), u);
@@ -127,15 +122,17 @@ impl Polynomial {
     }
 }
 
-/// E[yᵖ] as a polynomial in u, for y normal around u with variance a + b·u².
+/// E[yᵖ] as a polynomial in u, for y normal around u with the noise's variance.
 fn moment(power: usize, noise: &Noise) -> Vec<f64> {
-    let mut coefficients = vec![0.0; power + 1];
+    let (mut coefficients, mut variances) = (vec![0.0; power + 1], vec![1.0]);
     for j in 0..=power / 2 {
         let pairings = falling(power, 2 * j) / (falling(j, j) * 2f64.powi(j as i32));
-        for i in 0..=j {
-            let variance = noise.additive.powi((j - i) as i32) * noise.proportional.powi(i as i32);
-            coefficients[power - 2 * (j - i)] += pairings * binomial(j, i) * variance;
+        axpy(pairings, &variances, &mut coefficients[power - 2 * j..]);
+        let mut next = vec![0.0; variances.len() + 2];
+        for (degree, part) in [noise.additive, noise.shot, noise.proportional].into_iter().enumerate() {
+            axpy(part, &variances, &mut next[degree..][..variances.len()]);
         }
+        variances = next;
     }
     coefficients
 }
@@ -155,7 +152,7 @@ mod tests {
 
     #[test]
     fn powers_are_unbiased_under_mixed_noise() {
-        let noise = Noise { additive: 0.3, proportional: 0.5, floor: 0.0, mean: 1.0, correlation: vec![] };
+        let noise = Noise { additive: 0.3, shot: 0.4, proportional: 0.5, ..Noise::default() };
         let (u, sigma) = (1.7_f64, noise.variance(1.7).sqrt());
         for power in 0..=5 {
             let estimator = Polynomial::unbiased_power(power, &noise);

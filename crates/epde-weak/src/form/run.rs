@@ -1,11 +1,12 @@
 //! The weak form over one run.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use epde_core::{Expr, Jet, Samples, SharedSamples, Value};
 use epde_data::Grid;
-use epde_diff::{AxisOperator, Derivatives, Differentiator, Orders, along_axes};
+use epde_diff::{Derivatives, Differentiator, Orders, along_axes};
 use epde_linalg::{Banded, axpy};
 use ndarray::{ArrayD, ArrayViewD, Zip};
 use rayon::prelude::*;
@@ -14,13 +15,9 @@ use super::axis::TestAxis;
 use super::exact::Exact;
 use super::powers::Powers;
 use super::response::{Blocks, Piece, Slopes, correlated};
+use super::switched::Switched;
 use crate::error::WeakError;
 use epde_core::observations::Observed;
-
-/// Where less than this share of the samples is present, the spline guesses. Its variance then rises
-/// steeply, up to a multiple of the noise's past which the covariance would lose its precision.
-const SPARSE: f64 = 0.55;
-const MOST_WIDENING: f64 = 1e7;
 
 /// One run's test functions, which are products of those of its axes.
 pub struct WeakRun<'a> {
@@ -28,6 +25,7 @@ pub struct WeakRun<'a> {
     pub blocks: Blocks,
     pub powers: Vec<Powers<'a>>,
     axes: Vec<TestAxis>,
+    switched: Option<Switched<'a>>,
     /// The smooth derivatives on the whole grid, for terms that are not exact.
     smooth: SharedSamples,
     /// A named back end's name, and its fit to each variable.
@@ -76,6 +74,7 @@ impl<'a> WeakRun<'a> {
             observed,
             blocks,
             powers,
+            switched: back_end.is_none().then(|| Switched::new(observed, &axes[0])).flatten(),
             axes,
             smooth: Samples::new(grid.clone()).into(),
             fits: back_end.map(fit).transpose()?,
@@ -115,13 +114,25 @@ impl<'a> WeakRun<'a> {
     pub fn exact(&self, exact: &Exact) -> Vec<f64> {
         let mut product = ArrayD::from_elem(self.observed.grid().shape(), exact.scale);
         exact.powers.iter().for_each(|&(variable, power)| self.powers[variable].scale(power, &mut product));
-        self.integrate(product.view(), exact.orders)
+        let Some(switched) = &self.switched else { return self.integrate(product.view(), exact.orders) };
+        let mut smooth = ArrayD::from_elem(product.shape(), exact.scale);
+        exact.powers.iter().for_each(|&(variable, power)| {
+            smooth *= &self.observed.variables[variable].fit.powi(power as i32)
+        });
+        let factors =
+            exact.powers.iter().flat_map(|&(variable, power)| vec![Jet::of(variable).into(); power]);
+        let mut column = switched.column(&Expr::product(factors.chain([exact.scale.into()])), exact.orders);
+        axpy(1.0, &self.integrate((product - smooth).view(), exact.orders), &mut column);
+        column
     }
 
     /// The column of any expression: its smooth values, and their first-order change if the residuals
     /// are added back. Smoothing then biases the column only to second order.
     pub fn general(&self, smooth: &Samples, expr: &Expr, corrections: &Slopes) -> Vec<f64> {
-        let mut parts = BTreeMap::from([(Orders::NONE, smooth.values(expr))]);
+        let (mut column, mut parts) = match &self.switched {
+            Some(switched) => (switched.column(expr, Orders::NONE), BTreeMap::new()),
+            None => (vec![0.0; self.len()], BTreeMap::from([(Orders::NONE, smooth.values(expr))])),
+        };
         for (&(variable, orders), slope) in corrections {
             let change = slope
                 .evaluate(&|leaf| smooth.leaf(leaf))
@@ -132,14 +143,13 @@ impl<'a> WeakRun<'a> {
             };
             parts.insert(orders, part);
         }
-        let mut column = vec![0.0; self.len()];
         parts
             .iter()
             .for_each(|(&orders, values)| axpy(1.0, &self.integrate(values.view(), orders), &mut column));
         column
     }
 
-    fn integrate(&self, values: ArrayViewD<f64>, orders: Orders) -> Vec<f64> {
+    pub fn integrate(&self, values: ArrayViewD<f64>, orders: Orders) -> Vec<f64> {
         let integrals = along_axes(
             values,
             self.axes.iter().enumerate().map(|(a, axis)| (a, &axis.integrals[usize::from(orders[a])])),
@@ -208,17 +218,9 @@ fn blocks(observed: &Observed, axes: &[TestAxis]) -> Blocks {
     });
     let mut samples = Samples::new(Grid::new(middles.collect()).expect("the blocks follow one another"));
     observed.supply(&mut samples, &(0..observed.variables.len()).map(Jet::of).collect::<Vec<_>>());
-    // A missing sample takes the spline's value, whose noise is that of the samples within its reach.
-    let averages = axes.iter().zip(grid.shape()).zip(observed.resolution()).map(|((axis, n), resolution)| {
-        AxisOperator::averaging(n, axis.blocks.iter().cloned(), n / (2 * resolution))
-    });
-    let averages: Vec<AxisOperator> = averages.collect();
-    let widening = observed.variables.par_iter().map(|field| {
-        let present = field.samples.mapv(|y| f64::from(u8::from(!y.is_nan())));
-        let inflation = field.noise.inflation();
-        let widening = |density: f64| ((SPARSE / density).max(1.0).powi(12) / density).min(MOST_WIDENING);
-        along_axes(present.view(), averages.iter().enumerate())
-            .mapv_into(|density| (inflation * widening(density)).sqrt())
-    });
+    let blocks: Vec<&[Range<usize>]> = axes.iter().map(|axis| &axis.blocks[..]).collect();
+    let widening = (0..observed.variables.len())
+        .into_par_iter()
+        .map(|variable| observed.widening(variable, &blocks).sqrt());
     Blocks { derivatives: samples.clone().into(), samples, widening: widening.collect() }
 }

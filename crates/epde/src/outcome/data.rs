@@ -3,12 +3,12 @@
 use std::fmt;
 
 use epde_core::Symbols;
+use epde_core::observations::NoiseReport;
 use epde_data::{Axis, Dataset, Role, Run};
-use epde_infer::NoiseReport;
 use epde_io::Loaded;
 use serde::{Deserialize, Serialize};
 
-use super::{finite, significant};
+use super::{Cut, finite, significant};
 
 /// The layout of a dataset, and the state of each variable.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,12 @@ pub struct DataSummary {
     pub variables: Vec<VariableSummary>,
     /// What was dropped, sorted, renamed or assumed while the files were read.
     pub notes: Vec<String>,
+    /// Where runs were cut, in order.
+    #[serde(default)]
+    pub cuts: Vec<Cut>,
+    /// The runs that were too short to use, counted from 1.
+    #[serde(default)]
+    pub short_runs: Vec<usize>,
 }
 
 /// Where one run's samples lie.
@@ -53,6 +59,15 @@ pub struct VariableSummary {
     pub missing: usize,
     /// Samples that were set aside as outliers.
     pub outliers: usize,
+    /// Samples that were set aside because a logger filled them in between readings.
+    #[serde(default)]
+    pub filled_in: usize,
+    /// Samples that were set aside because they lie at the sensor's limit.
+    #[serde(default)]
+    pub clipped: usize,
+    /// For an input that is held from each sample to the next, how often it steps.
+    #[serde(default)]
+    pub steps: Option<usize>,
     /// Its noise, where the method estimates it.
     pub noise: Option<Noise>,
 }
@@ -68,6 +83,12 @@ pub struct Noise {
     pub additive: Option<f64>,
     /// The part that is proportional to the value, as a fraction of it.
     pub proportional: Option<f64>,
+    /// The variance for each unit of the value, which is one for counts.
+    #[serde(default)]
+    pub shot: Option<f64>,
+    /// Whether the size was declared, and not estimated.
+    #[serde(default)]
+    pub declared: bool,
     /// The correlation between neighbouring samples, along each axis.
     pub correlation: Vec<Option<f64>>,
 }
@@ -90,7 +111,13 @@ impl DataSummary {
     /// Describes a dataset, with the noise of as many variables as `noise` holds.
     pub(crate) fn new(dataset: &Dataset, notes: &[String], noise: &[NoiseReport]) -> Self {
         let variables = 0..dataset.variables().len();
+        let cuts = noise.iter().flat_map(|noise| &noise.cuts);
+        let mut cuts: Vec<Cut> =
+            cuts.map(|cut| Cut::new(cut, &dataset.variables()[cut.variable].name)).collect();
+        cuts.sort_by(|a, b| a.run.cmp(&b.run).then(a.time.total_cmp(&b.time)));
         Self {
+            cuts,
+            short_runs: noise.iter().take(1).flat_map(|noise| &noise.short_runs).map(|run| run + 1).collect(),
             axes: dataset.axes().to_vec(),
             runs: dataset.runs().iter().map(RunSummary::new).collect(),
             variables: variables.map(|i| VariableSummary::new(dataset, i, noise.get(i))).collect(),
@@ -134,7 +161,12 @@ impl VariableSummary {
             used: noise.map_or(tally.present, |noise| noise.used),
             missing,
             outliers: noise.map_or(0, |noise| noise.outliers),
+            filled_in: noise.map_or(0, |noise| noise.filled_in),
+            clipped: noise.map_or(0, |noise| noise.clipped),
+            steps: noise.and_then(|noise| noise.steps),
             noise: noise.map(|noise| Noise {
+                shot: finite(noise.shot),
+                declared: noise.declared,
                 sigma: finite(noise.sigma),
                 relative: finite(noise.sigma / tally.rms()),
                 additive: finite(noise.additive),
