@@ -1,5 +1,6 @@
 //! What a caller chooses: the parts of a method, and the limits of its search.
 
+use epde_core::observations::Precision;
 use epde_core::{Fitness, Knowledge, Measured, Scorer, TokenFamily, evolution};
 use epde_diff::Differentiator;
 
@@ -46,4 +47,6 @@ pub struct Options<'a> {
     pub knowledge: Vec<Knowledge>,
     /// The derivatives that were measured.
     pub measured: Vec<Measured>,
+    /// What is known of each variable's noise. That of variables past the end is estimated.
+    pub precisions: Vec<Precision>,
 }

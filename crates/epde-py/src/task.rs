@@ -12,7 +12,7 @@ use crate::outcome::Outcome;
 use crate::request::Request;
 
 /// The sections that every function takes keywords for, and those that a search adds.
-const READING: [&str; 4] = ["data", "noise", "preprocessor", "search"];
+const READING: [&str; 5] = ["data", "observations", "noise", "preprocessor", "search"];
 const SEARCHING: [&str; 3] = ["tokens", "known", "evolution"];
 
 /// `discover`, `sindy` or `fit`. It also returns the data, unless the result names files that hold them.

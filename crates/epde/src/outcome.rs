@@ -3,6 +3,7 @@
 mod advice;
 mod data;
 mod estimate;
+mod findings;
 mod model;
 mod parameters;
 mod quantity;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::data::extent;
 pub use self::data::{DataSummary, Noise, RunSummary, VariableSummary};
+pub use self::findings::Cut;
 pub use self::model::{FittedEquation, FittedTerm, Model};
 pub use self::parameters::{FitSummary, Parameter};
 pub use self::quantity::{Quantity, significant};

@@ -13,6 +13,7 @@ mod tokens;
 use std::borrow::Cow;
 
 use epde_core::Symbols;
+use epde_core::observations::Precision;
 use epde_data::{Dataset, GridRun, Run};
 use epde_diff::{Differentiator, Spline};
 use epde_infer::proposers::judge;
@@ -53,11 +54,12 @@ impl Experiment {
 }
 
 pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
-    let symbols = Symbols::of(discovery.dataset);
     let limits = Limits::new(&discovery.experiment, discovery.dataset)?;
     if let Some(estimator) = Estimator::new(discovery)? {
         return estimated(discovery, &estimator, &Control::start(discovery.observer, limits.time));
     }
+    let (dataset, sigmas) = discovery.experiment.observations.declared(discovery.dataset)?;
+    let symbols = Symbols::of(&dataset);
     let parts = Parts::new(discovery, &symbols, limits.max_order)?;
     let differentiator =
         discovery.differentiator.as_deref().or(parts.preprocessor.as_ref().map(Preprocessor::differentiator));
@@ -68,9 +70,10 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
         differentiator,
         knowledge: known::knowledge(&symbols, &discovery.experiment.known)?,
         measured: known::measured(&symbols, &discovery.experiment.known)?,
+        precisions: Precision::of(&dataset, &sigmas),
     };
     let control = Control::start(discovery.observer, limits.time);
-    let runs = on_grids(discovery.dataset, differentiator.unwrap_or(&Spline))?;
+    let runs = on_grids(&dataset, differentiator.unwrap_or(&Spline))?;
     if parts.fitness == Some(FitnessName::Pinn) {
         control.stage("fitting networks");
     }
@@ -124,7 +127,7 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
         model: inference.model.as_ref().map(model),
         front: inference.front.iter().map(model).collect(),
         rivals: inference.rivals.iter().map(model).collect(),
-        data: DataSummary::new(discovery.dataset, discovery.notes, &inference.noise),
+        data: DataSummary::new(&dataset, discovery.notes, &inference.noise),
         search: SearchSummary {
             fitness: fitness.to_owned(),
             proposers: vec![proposer],

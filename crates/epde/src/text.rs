@@ -100,7 +100,7 @@ fn variables(summary: &DataSummary) -> String {
             variable.noise.as_ref().map(ToString::to_string).unwrap_or_default(),
         ]);
     }
-    table(&rows)
+    summary.findings().iter().fold(table(&rows), |text, finding| format!("{text}note: {finding}\n"))
 }
 
 fn models(outcome: &Outcome, models: &[Model]) -> String {
@@ -157,7 +157,7 @@ fn more(hidden: usize) -> String {
 }
 
 /// A coordinate, without the noise in its last digits.
-fn short(value: f64) -> String {
+pub(crate) fn short(value: f64) -> String {
     significant(value, 10).parse().map_or_else(|_| value.to_string(), epde_core::number_text)
 }
 

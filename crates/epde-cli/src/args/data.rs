@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use epde::Experiment;
 
+use super::observations::ObservationArgs;
 use super::values::replace_list;
 
 #[derive(Debug, Args)]
@@ -26,6 +27,8 @@ pub struct DataArgs {
     /// Measured fields that may appear in equations and get none of their own
     #[arg(long, value_name = "f", help_heading = "Data")]
     pub inputs: Vec<String>,
+    #[command(flatten)]
+    pub observations: ObservationArgs,
     /// The samples in each unit of time, in place of a column of times
     #[arg(
         long,
@@ -53,6 +56,7 @@ impl DataArgs {
     /// The experiment that the arguments name, or the default one, with their data.
     pub fn into_experiment(self) -> Result<Experiment> {
         let mut experiment = Experiment::of_paths(self.files, self.config)?;
+        self.observations.over(&mut experiment.observations);
         let data = &mut experiment.data;
         if !self.axes.is_empty() {
             data.axes_dir = None;

@@ -7,7 +7,7 @@ mod screening;
 use std::sync::Mutex;
 
 use epde_core::families::{Functions, Products};
-use epde_core::observations::{Observed, excerpt, observe};
+use epde_core::observations::{FEWEST_SAMPLES, Observed, excerpt, observe};
 use epde_core::{
     Candidate, Equation, Jet, Knowledge, Pointwise, Pool, Reach, Scorer, Summary, Symbols, Term, TokenFamily,
     evolution,
@@ -31,8 +31,7 @@ const LEAD_ORDER: u8 = 2;
 const SPACE_ORDER: u8 = 4;
 /// The spline has degree seven, so nothing higher is continuous.
 const HIGHEST_ORDER: u8 = 6;
-/// An axis needs this many samples, and this many for each order of its highest derivative.
-const FEWEST_SAMPLES: usize = 10;
+/// An axis needs this many samples for each order of its highest derivative.
 const SAMPLES_PER_ORDER: usize = 4;
 /// How many of an excerpt's best equations the search on all data starts from.
 const CARRIED: usize = 3;
@@ -97,8 +96,11 @@ fn listed_orders(symbols: &Symbols, runs: &[GridRun], options: &Options) -> Orde
     })
 }
 
+/// The fewest samples on an axis, in the runs that will not be left out as too short.
 fn shortest(runs: &[GridRun], axis: usize) -> usize {
-    runs.iter().map(|run| run.grid.coordinates(axis).len()).min().unwrap_or(0)
+    let kept = |run: &&GridRun| run.grid.coordinates(0).len() >= FEWEST_SAMPLES;
+    let length = |run: &GridRun| run.grid.coordinates(axis).len();
+    runs.iter().filter(kept).map(length).min().or(runs.iter().map(length).max()).unwrap_or(0)
 }
 
 /// One method on one pool.
@@ -143,7 +145,8 @@ impl<'a> Engine<'a> {
         self.check_lengths(runs)?;
         self.monitor.stage("smoothing");
         // A named back end sees the samples as they were given, so they are merged only without one.
-        let (runs, noise) = observe(runs, self.pool.symbols.fields, self.options.differentiator.is_none())?;
+        let (precisions, merge) = (&self.options.precisions, self.options.differentiator.is_none());
+        let (runs, noise) = observe(runs, self.pool.symbols.fields, precisions, merge)?;
         self.monitor.stage("searching");
         let mut inference = self.search(&runs)?;
         if inference.verdict >= Verdict::Approximate && self.may_go_higher(&runs) {

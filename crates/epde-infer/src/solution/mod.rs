@@ -75,8 +75,10 @@ impl Solution {
             .map(|baseline| baseline.null)
             .sum();
         let values = runs.iter().map(|run| run.grid().len()).sum::<usize>() * fields;
-        let exact =
-            |input: &Smoothed| input.noise.mean < INPUT_NOISE * input.fit.pow2().mean().unwrap_or(0.0);
+        let exact = |input: &Smoothed| {
+            input.noise.mean < INPUT_NOISE * input.fit.pow2().mean().unwrap_or(0.0)
+                || input.samples == input.fit
+        };
         // A solution needs no derivatives, so it would undo the choice of a caller who supplied them.
         let supplied = options.differentiator.is_some() || !options.measured.is_empty();
         if symbols.axes.len() > 1

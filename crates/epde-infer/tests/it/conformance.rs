@@ -12,7 +12,7 @@ use sindy_lite::Stlsq;
 
 #[test]
 fn the_weak_chi2_conforms() {
-    let (runs, _) = observe(&problem().1, 2, true).unwrap();
+    let (runs, _) = observe(&problem().1, 2, &[], true).unwrap();
     check_scorer(&Whitened::new(&runs, Orders::along(0, 1), None, &[]).unwrap());
 }
 

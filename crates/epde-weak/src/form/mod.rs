@@ -7,6 +7,7 @@ mod powers;
 mod quadrature;
 mod response;
 mod run;
+mod switched;
 mod traces;
 
 use std::sync::OnceLock;

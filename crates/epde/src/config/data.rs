@@ -167,7 +167,8 @@ impl Experiment {
             return Err(Error::NoFiles);
         }
         self.noise.map_or(Ok(()), AddedNoise::check)?;
-        let selection = Selection { between, ..self.data.selection()? };
+        let mut selection = Selection { between, ..self.data.selection()? };
+        self.observations.add_columns(&mut selection.inputs);
         self.on_threads(|| Ok(epde_io::load_sources(sources, &selection)?))
     }
 

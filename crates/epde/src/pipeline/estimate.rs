@@ -166,6 +166,8 @@ fn data(dataset: &Dataset, notes: &[String], estimate: &Estimate) -> DataSummary
             relative: Some(law.at(size).sqrt() / size).filter(|share| share.is_finite()),
             additive: Some(law.additive.sqrt()),
             proportional: Some(law.proportional.sqrt()),
+            shot: None,
+            declared: false,
             correlation: vec![None; dataset.axes().len()],
         });
     }

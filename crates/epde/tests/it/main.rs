@@ -1,6 +1,7 @@
 //! The library, through its public interface.
 
 mod config;
+mod experiments;
 mod known;
 mod pipeline;
 mod released;

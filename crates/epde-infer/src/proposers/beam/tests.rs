@@ -59,7 +59,7 @@ fn regression(name: &str, seed: u64) -> (Array2<f64>, Vec<f64>) {
     let data = problem.dataset().with_noise(NoiseKind::Rms, [0.01, 0.05, 0.2][seed as usize % 3], seed);
     let (symbols, products) = (Symbols::of(&data), Products { orders: Orders::along(0, 2) });
     let runs: Vec<_> = data.runs().iter().map(|run| run.as_grid().unwrap().clone()).collect();
-    let (runs, _) = observe(&runs, symbols.fields, true).unwrap();
+    let (runs, _) = observe(&runs, symbols.fields, &[], true).unwrap();
     let scorer = Whitened::new(&runs, products.orders, None, &[]).unwrap();
     let truth = symbols.parse_equation(problem.truth[seed as usize % problem.truth.len()]).unwrap();
     let lead: Jet = truth.lhs.as_jet().unwrap();
