@@ -37,11 +37,14 @@ pub(crate) struct Dimension {
     stored: Option<usize>,
     pub len: usize,
     pub name: Option<String>,
+    /// The file gives it coordinates with a unit.
+    pub is_measured: bool,
 }
 
 impl Array {
     pub fn stored(store: impl Store + 'static, shape: &[usize], is_complex: bool) -> Array {
-        let dimension = |(position, &len)| Dimension { stored: Some(position), len, name: None };
+        let dimension =
+            |(position, &len)| Dimension { stored: Some(position), len, name: None, is_measured: false };
         Array {
             store: Arc::new(store),
             ranges: shape.iter().map(|&len| 0..len).collect(),
@@ -116,7 +119,8 @@ impl Array {
 
     /// With each dimension moved to its place among `lengths`. The values repeat along the other places.
     pub fn placed(mut self, places: &[usize], lengths: &[usize]) -> Array {
-        let absent = lengths.iter().map(|&len| Dimension { stored: None, len, name: None });
+        let absent =
+            lengths.iter().map(|&len| Dimension { stored: None, len, name: None, is_measured: false });
         let own = std::mem::replace(&mut self.dimensions, absent.collect());
         places.iter().zip(own).for_each(|(&place, dimension)| self.dimensions[place] = dimension);
         self

@@ -5,6 +5,9 @@ use epde_data::Axis;
 use crate::names::{CAPITAL_RANK, axis_rank, stem};
 use crate::table::{Data, Table};
 
+/// No wider table is searched, since each column is compared with every other.
+const WIDEST: usize = 4096;
+
 /// For each column, the column of its times. Those that hold times have none.
 pub(super) type Clocks = Vec<Option<usize>>;
 
@@ -30,6 +33,9 @@ fn names_time(name: &str) -> bool {
 
 /// `t_u`, `time_u` or `u_time` holds the times of `u`, and a plain column of times holds those of the rest.
 pub(super) fn by_name(labels: &[&str]) -> Option<Clocks> {
+    if labels.len() > WIDEST {
+        return None;
+    }
     let stems: Vec<_> = labels.iter().map(|label| stem(label)).collect();
     let timed = |clock: &str| -> Option<usize> {
         let before = clock.split_once('_').filter(|(word, _)| names_time(word)).map(|(_, name)| name);
@@ -53,7 +59,7 @@ fn by_place(labels: &[&str]) -> Option<Clocks> {
         |label: &str| stem(label).trim_end_matches(|c: char| c.is_ascii_digit() || c == '_').to_owned();
     let places: Vec<_> = (0..labels.len()).filter(|&i| names_time(&word(labels[i]))).collect();
     let [first, .., last] = places[..] else { return None };
-    let are_alike = places.iter().all(|&i| word(labels[i]) == word(labels[first]));
+    let are_alike = labels.len() <= WIDEST && places.iter().all(|&i| word(labels[i]) == word(labels[first]));
     let have_values = places.windows(2).all(|pair| pair[1] > pair[0] + 1) && last + 1 < labels.len();
     // Beside `t`, a `t2` is something else. pandas calls a second `t` `t.1`.
     let is_numbered = |i: usize| stem(labels[i]) != word(labels[i]) && !labels[i].contains('.');

@@ -27,7 +27,7 @@ impl Frame<'_> {
         let shape = array.shape();
         let can_spare = |&d: &usize| {
             (1..=MAX_SPLIT).contains(&shape[d])
-                && !is_named_as_axis(&array.dimensions[d])
+                && !holds_samples(&array.dimensions[d])
                 && !self.placements(&array.clone().at(d, 0)).is_empty()
         };
         match (0..shape.len()).filter(can_spare).collect::<Vec<_>>()[..] {
@@ -121,7 +121,7 @@ impl Frame<'_> {
         };
         let axes = list(self.axes.iter().zip(&self.lengths).map(describe));
         let fix = if array.ndim() > self.axes.len() {
-            "give --axes an item for each dimension, such as x=0:1, or pick a part with subscripts, where * marks runs"
+            "give --axes an item for each dimension, such as x=ARRAY or x=0:1, or pick a part with subscripts, where * marks runs"
         } else {
             "the lengths must match, so correct the file or choose other --axes or --fields"
         };
@@ -138,7 +138,7 @@ impl Frame<'_> {
     }
 }
 
-/// Such a dimension holds samples, and never fields.
-fn is_named_as_axis(dimension: &Dimension) -> bool {
-    dimension.name.as_deref().and_then(names::axis_named).is_some()
+/// Whether the file shows that a dimension is an axis, and no list of fields.
+fn holds_samples(dimension: &Dimension) -> bool {
+    dimension.is_measured || dimension.name.as_deref().and_then(names::axis_named).is_some()
 }

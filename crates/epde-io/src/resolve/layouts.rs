@@ -10,8 +10,13 @@ use crate::selection::Request;
 
 pub(super) fn recognise(entries: Vec<Entry>, request: &Request, notes: &mut Vec<String>) -> Vec<Entry> {
     let mut entries = gather_runs(entries, request, notes);
-    name_stacked_dimensions(&mut entries, notes);
-    name_seeded_dimensions(&mut entries);
+    let length = |entry: &Entry| {
+        Some((entry.name.clone(), entry.node.first_array().filter(|array| array.ndim() == 1)?.size()))
+    };
+    let lengths = entries.iter().filter_map(length).collect();
+    name_stacked_dimensions(&mut entries, &lengths, notes);
+    name_seeded_dimensions(&mut entries, &lengths);
+    mark_measured_dimensions(&mut entries);
     entries
 }
 
@@ -52,13 +57,31 @@ fn gather_runs(entries: Vec<Entry>, request: &Request, notes: &mut Vec<String>) 
     entries.iter().filter_map(gather).collect()
 }
 
-/// The name and the length of each of these vectors that the file has.
-fn vectors(entries: &[Entry], names: impl IntoIterator<Item = String>) -> Vec<(String, usize)> {
-    let vector = |name: String| {
-        let array = entries.iter().find(|entry| entry.name == name)?.node.first_array()?;
-        (array.ndim() == 1).then(|| (names::member(&name).to_owned(), array.size()))
+/// Marks the dimensions whose coordinates have a unit. That of pure numbers is `1`.
+fn mark_measured_dimensions(entries: &mut [Entry]) {
+    let measured = |entry: &Entry| {
+        let (array, name) = (entry.node.first_array()?, names::member(&entry.name));
+        let is_own = matches!(&array.dimensions[..], [only] if only.name.as_deref() == Some(name));
+        (is_own && array.unit.as_ref()?.to_string() != "1").then(|| name.to_owned())
     };
-    names.into_iter().filter_map(vector).collect()
+    let measured: HashSet<_> = entries.iter().filter_map(measured).collect();
+    let mut mark = |array: &mut Array| {
+        for dimension in &mut array.dimensions {
+            dimension.is_measured = dimension.name.as_ref().is_some_and(|name| measured.contains(name));
+        }
+    };
+    entries.iter_mut().for_each(|entry| entry.node.for_each_array(&mut mark));
+}
+
+/// The length of each vector, by its name.
+type Lengths = HashMap<String, usize>;
+
+/// The last name and the length of each of these vectors that the file has.
+fn vectors(lengths: &Lengths, names: impl IntoIterator<Item = String>) -> Vec<(String, usize)> {
+    names
+        .into_iter()
+        .filter_map(|name| Some((names::member(&name).to_owned(), *lengths.get(&name)?)))
+        .collect()
 }
 
 fn has_lengths(shape: &[usize], axes: &[(String, usize)]) -> bool {
@@ -71,10 +94,10 @@ fn is_unnamed(array: &Array) -> bool {
 
 /// Beside `x-coordinate`, PDEBench's arrays are (trajectory, t, x, y, z), or a steady state without t. Its
 /// `t-coordinate` may go on for one step after the last sample.
-fn name_stacked_dimensions(entries: &mut [Entry], notes: &mut Vec<String>) {
+fn name_stacked_dimensions(entries: &mut [Entry], lengths: &Lengths, notes: &mut Vec<String>) {
     const TIME: &str = "t-coordinate";
-    let space = vectors(entries, ["x", "y", "z"].map(|axis| format!("{axis}-coordinate")));
-    let times = vectors(entries, [TIME.to_owned()]).pop().map(|(_, len)| len);
+    let space = vectors(lengths, ["x", "y", "z"].map(|axis| format!("{axis}-coordinate")));
+    let times = vectors(lengths, [TIME.to_owned()]).pop().map(|(_, len)| len);
     let mut is_one_short = false;
     let mut name = |array: &mut Array| {
         let shape = array.shape();
@@ -83,7 +106,7 @@ fn name_stacked_dimensions(entries: &mut [Entry], notes: &mut Vec<String>) {
             _ if space.is_empty() || !has_lengths(after, &space) || !is_unnamed(array) => return,
             ([_], None) => &["trajectory"][..],
             ([_, 1], None) => &["trajectory", TIME],
-            (&[_, steps], Some(times)) if times == steps || times - 1 == steps => {
+            (&[_, steps], Some(times)) if times == steps || times.checked_sub(1) == Some(steps) => {
                 is_one_short |= times > steps;
                 &["trajectory", TIME]
             }
@@ -99,11 +122,11 @@ fn name_stacked_dimensions(entries: &mut [Entry], notes: &mut Vec<String>) {
 }
 
 /// Beside `grid.t` and `grid.x`, PDEBench's `data` is (t, x, y, z, field).
-fn name_seeded_dimensions(entries: &mut [Entry]) {
-    for position in 0..entries.len() {
-        let Some(group) = entries[position].name.strip_suffix("data") else { continue };
-        let axes = vectors(entries, ["t", "x", "y", "z"].map(|axis| format!("{group}grid.{axis}")));
-        entries[position].node.for_each_array(&mut |array| {
+fn name_seeded_dimensions(entries: &mut [Entry], lengths: &Lengths) {
+    for entry in entries {
+        let Some(group) = entry.name.strip_suffix("data") else { continue };
+        let axes = vectors(lengths, ["t", "x", "y", "z"].map(|axis| format!("{group}grid.{axis}")));
+        entry.node.for_each_array(&mut |array| {
             if array.shape().split_last().is_some_and(|(_, shape)| has_lengths(shape, &axes))
                 && is_unnamed(array)
             {

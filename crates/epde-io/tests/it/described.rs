@@ -1,6 +1,7 @@
 //! What a file says of itself is believed, and what cannot be read is refused by name.
 
-use epde_io::{load, load_bytes};
+use epde_io::{Member, MemberValues, Source, load, load_bytes, load_sources};
+use ndarray::array;
 
 use crate::common::{assert_refused, coordinates, fixture, names, select, values};
 use crate::formulas::{T, assert_multiples_of_u, column, read, u};
@@ -96,6 +97,26 @@ fn dimensions_keep_their_names_without_coordinates_and_time_takes_the_first_unit
     }
     assert_refused(both("calendar.nc", "t,x=0:4,y=0:4"), "t is in months here and is in hours at first");
     assert_refused(both("minutes.nc", "t,x=0:4"), "over `record`, `y`, `x`");
+}
+
+#[test]
+fn a_dimension_whose_coordinates_have_a_unit_is_no_list_of_fields() {
+    let member = |name: &str, dimensions: &[&str], values| Member {
+        name: name.to_owned(),
+        dimensions: dimensions.iter().map(|&name| name.to_owned()).collect(),
+        values,
+    };
+    let members = vec![
+        member("t", &["t"], MemberValues::Real(array![0.0, 1.0].into_dyn())),
+        member("depth", &["depth"], MemberValues::InUnit(array![5.0, 9.0].into_dyn(), "m".to_owned())),
+        member("u", &["depth", "t"], MemberValues::Real(array![[1.0, 2.0], [3.0, 4.0]].into_dyn())),
+    ];
+    let read = |axes| {
+        let source = Source::Members("data".to_owned(), members.clone());
+        load_sources(vec![source], &select(axes, "")).map(|loaded| loaded.dataset)
+    };
+    assert_refused(read(""), "over `depth`, `t`");
+    assert_eq!(values(&read("t,x=depth").unwrap(), 0, 0), [1.0, 3.0, 2.0, 4.0]);
 }
 
 #[test]
