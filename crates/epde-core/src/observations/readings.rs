@@ -5,7 +5,11 @@ const ON_THE_LINE: f64 = 0.02;
 /// The readings between filled-in values number at least this many, and this share of them keep one pace.
 const FEWEST_READINGS: usize = 24;
 const REGULAR: f64 = 0.9;
-/// A limit holds at least this many samples, and this many times as many as any of the next few values.
+/// A long series is searched only if its first so many values hold some that were filled in.
+const GLANCE: usize = 20_000;
+/// A limit holds at least one in this many samples. A fine encoder dwells on fewer at a turning point.
+const RAREST: usize = 200;
+/// It also holds at least this many, and this many times as many as any of the next few values.
 const PILE: usize = 5;
 const NEXT_VALUES: usize = 3;
 /// Noise turns the sign of at least this share of the fourth differences, and a smooth signal of far fewer.
@@ -15,6 +19,9 @@ const ROUGH: f64 = 0.4;
 /// a slow sensor was logged at a fast pace.
 pub fn filled_in(times: &[f64], values: &[f64]) -> Vec<usize> {
     let n = values.len();
+    if n > GLANCE && filled_in(&times[..GLANCE], &values[..GLANCE]).is_empty() {
+        return Vec::new();
+    }
     let changes = |i: usize| i == 0 || values[i] != values[i - 1];
     let bend = |i: usize| match i == 0 || i + 1 == n {
         true => f64::INFINITY,
@@ -47,7 +54,8 @@ pub fn clipped(values: &[f64]) -> Vec<usize> {
     let piles = [1.0, -1.0].map(|sign: f64| {
         let below = |limit: f64| values.iter().map(|y| sign * y).filter(|&y| y < limit).reduce(f64::max);
         let count = |level: f64| values.iter().filter(|&&y| sign * y == level).count();
-        let limit = below(f64::INFINITY).filter(|&limit| (PILE..values.len() / 2).contains(&count(limit)))?;
+        let limit = below(f64::INFINITY)
+            .filter(|&limit| (PILE.max(values.len() / RAREST)..values.len() / 2).contains(&count(limit)))?;
         let next = std::iter::successors(below(limit), |&level| below(level)).take(NEXT_VALUES);
         let counted = limit == 0.0 && values.iter().all(|y| y.is_nan() || y.fract() == 0.0);
         (!counted && count(limit) >= PILE * next.map(count).max()?).then_some(sign * limit)

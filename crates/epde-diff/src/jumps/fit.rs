@@ -1,5 +1,7 @@
 //! Small least-squares fits around one place in a series.
 
+use std::ops::RangeInclusive;
+
 use epde_linalg::{axpy, dot};
 
 /// A column counts as a sum of the earlier ones if no more than this share of its norm is new.
@@ -12,16 +14,22 @@ const INTERVALS: usize = 8;
 pub(super) struct Fit<'a> {
     times: &'a [f64],
     units: Vec<Vec<f64>>,
-    pub residuals: Vec<f64>,
+    residuals: Vec<f64>,
+    /// The coefficient of the function that came last.
+    pub last: f64,
 }
 
 impl<'a> Fit<'a> {
     /// The fit of a polynomial.
     pub fn polynomial(times: &'a [f64], values: &[f64], degree: i32) -> Self {
-        let (first, last) = (times[0], times[times.len() - 1]);
-        let bare = Self { times, units: Vec::new(), residuals: values.to_vec() };
-        (0..=degree)
-            .fold(bare, |fit, power| fit.with(|t| (2.0 * (t - first) / (last - first) - 1.0).powi(power)))
+        Self { times, units: Vec::new(), residuals: values.to_vec(), last: 0.0 }.with_powers(0..=degree)
+    }
+
+    /// The fit with these powers of time too.
+    pub fn with_powers(self, powers: RangeInclusive<i32>) -> Self {
+        let (first, last) = (self.times[0], self.times[self.times.len() - 1]);
+        let scale = 2.0 / (last - first);
+        powers.fold(self, |fit, power| fit.with(|t| (scale * (t - first) - 1.0).powi(power)))
     }
 
     /// The fit with one more function of time.
@@ -32,7 +40,9 @@ impl<'a> Fit<'a> {
         let norm = dot(&column, &column).sqrt();
         if norm > DEPENDENT * before {
             column.iter_mut().for_each(|x| *x /= norm);
-            axpy(-dot(&column, &self.residuals), &column, &mut self.residuals);
+            let overlap = dot(&column, &self.residuals);
+            axpy(-overlap, &column, &mut self.residuals);
+            self.last = overlap / norm;
             self.units.push(column);
         }
         self

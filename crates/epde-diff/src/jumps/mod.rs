@@ -3,11 +3,16 @@
 //! Each test compares small fits around one place. A break counts only where it explains the samples far
 //! better than every smooth course does.
 
+mod ends;
 mod fit;
 mod rest;
 mod sharp;
 
-use crate::Noise;
+use std::ops::Range;
+
+use epde_data::arrays::flat;
+
+use crate::{Noise, Smoothed};
 
 pub use sharp::Jump;
 
@@ -23,22 +28,25 @@ pub struct Series<'a> {
 
 impl<'a> Series<'a> {
     /// The series that was smoothed at these times.
-    pub fn new(times: &[f64], smoothed: &'a crate::Smoothed) -> Self {
-        let present = |all: &mut dyn Iterator<Item = &f64>| -> Vec<f64> {
-            all.zip(&smoothed.samples).filter(|(_, y)| !y.is_nan()).map(|(&value, _)| value).collect()
+    pub fn new(times: &[f64], smoothed: &'a Smoothed) -> Self {
+        Self::part(times, smoothed, 0..times.len())
+    }
+
+    /// Those of its samples that lie at these positions.
+    pub(crate) fn part(times: &[f64], smoothed: &'a Smoothed, range: Range<usize>) -> Self {
+        let samples = flat(&smoothed.samples);
+        let present = |all: &[f64]| {
+            let mut kept = Vec::with_capacity(range.len());
+            kept.extend(range.clone().filter(|&i| !samples[i].is_nan()).map(|i| all[i]));
+            kept
         };
-        let times = present(&mut times.iter());
-        Self {
-            spacing: times.len().div_ceil(smoothed.size.max(1)),
-            times,
-            values: present(&mut smoothed.samples.iter()),
-            fit: present(&mut smoothed.fit.iter()),
-            noise: &smoothed.noise,
-        }
+        let [values, fit] = [samples, flat(&smoothed.fit)].map(present);
+        let spacing = (values.len() * times.len()).div_ceil(range.len() * smoothed.size.max(1));
+        Self { times: present(times), values, fit, noise: &smoothed.noise, spacing }
     }
 
     /// The mean variance of these samples.
-    fn variance(&self, samples: std::ops::Range<usize>) -> f64 {
+    fn variance(&self, samples: Range<usize>) -> f64 {
         self.fit[samples.clone()].iter().map(|&u| self.noise.variance(u)).sum::<f64>() / samples.len() as f64
     }
 

@@ -1,4 +1,4 @@
-//! Jumps in the value or the slope of a series, and readings at its start that lie off its course.
+//! Jumps in the value or the slope of a series.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -7,18 +7,18 @@ use super::Series;
 use super::fit::Fit;
 
 /// The degree of the course through a break, and that of the smooth course that rivals it.
-const DEGREE: i32 = 5;
+pub(super) const DEGREE: i32 = 5;
 const RIVAL_DEGREE: i32 = 9;
 /// The evidence that a break needs against a polynomial, and against a rounded corner or a jump in curvature.
 const CLEAR: f64 = 25.0;
-const TELLING: f64 = 10.0;
+pub(super) const TELLING: f64 = 10.0;
 /// A break explains a window if it leaves at most this many times the noise's variance, or this share of what
 /// a smooth course leaves.
 const MOST_MISFIT: f64 = 2.5;
 const DECISIVE: f64 = 0.01;
 /// A window has at least this many samples on each side of its middle, and of the break.
-const NARROWEST: usize = 8;
-const MARGIN: usize = 4;
+pub(super) const NARROWEST: usize = 8;
+pub(super) const MARGIN: usize = 4;
 /// A break is sharper than a corner that is rounded over this share of its window.
 const ROUNDED: f64 = 1.0 / 20.0;
 /// Differences of this order point to the places to examine, over blocks of up to this many pieces of the spline.
@@ -28,6 +28,12 @@ const COARSEST: usize = 2;
 /// such places in a row have held no jump.
 const SUSPECT: f64 = 3.3;
 const PATIENCE: usize = 4;
+/// A first look at a window averages it down to about this many points.
+const GLANCE: usize = 48;
+/// A jump matters if it is this share of the series' mean distance from its middle, or of its mean slope.
+/// Precise encoders have glitches far below that.
+const LEAST_STEP: f64 = 0.02;
+const LEAST_KINK: f64 = 0.1;
 /// The deviations are measured on about this many differences.
 const SAMPLE: usize = 4_096;
 
@@ -43,7 +49,7 @@ pub struct Jump {
 impl Series<'_> {
     /// The jumps in order of time, apart from those at the `kinks` that the spline was given.
     pub fn jumps(&self, kinks: &[f64]) -> Vec<Jump> {
-        let mut found = BTreeMap::<usize, Jump>::new();
+        let (mut found, usual) = (BTreeMap::<usize, Jump>::new(), self.usual());
         let blocks = std::iter::successors(Some((self.spacing / 4).max(1)), |block| Some(2 * block));
         for block in blocks.take_while(|&block| block <= COARSEST * self.spacing) {
             let (mut examined, mut failures, reach) = (BTreeSet::new(), 0, ORDER * block);
@@ -72,7 +78,7 @@ impl Series<'_> {
                 let window = |half: usize| place.saturating_sub(half).max(start)..(place + half).min(end);
                 match [1, 2, 4]
                     .into_iter()
-                    .find_map(|k| self.jump(window(k * NARROWEST * block), place, 2 * block + 1))
+                    .find_map(|k| self.jump(window(k * NARROWEST * block), place, 2 * block + 1, usual))
                 {
                     Some(jump) => (_, failures) = (found.insert(index(&jump.time), jump), 0),
                     None if failures + 1 == PATIENCE => break,
@@ -83,35 +89,17 @@ impl Series<'_> {
         found.into_values().collect()
     }
 
-    /// The times of the first few samples, if they lie off the course of those after them. A spline would
-    /// bend to them, and show no residual.
-    pub(crate) fn bad_start(&self, kinks: &[f64]) -> &[f64] {
-        let end = kinks.iter().find(|&&kink| kink > self.times[0]);
-        let end = end.map_or(self.times.len(), |kink| self.times.partition_point(|t| t <= kink));
-        let mut windows = self.halves().map(|half| end.min(2 * half)).filter(|&count| count >= 2 * NARROWEST);
-        let bad = windows.find_map(|count| {
-            let (times, values) = (&self.times[..count], &self.values[..count]);
-            let smooth = Fit::polynomial(times, values, DEGREE + 2);
-            let mut without = Fit::polynomial(times, values, DEGREE);
-            (1..MARGIN).find(|&bad| {
-                without = without.clone().with(|t| f64::from(t == times[bad - 1]));
-                let beyond_noise = smooth.misfit() - without.misfit() > TELLING * self.variance(0..bad);
-                beyond_noise
-                    && without.evidence(&smooth) > TELLING + 4.0 * bad as f64
-                    && self.explains(&without, &smooth, 0..count)
-            })
-        });
-        &self.times[..bad.unwrap_or(0)]
+    /// The mean distance of the spline from its mean, and its mean slope.
+    fn usual(&self) -> [f64; 2] {
+        let fit: Vec<f64> = self.fit.iter().copied().step_by(self.spacing).collect();
+        let middle = fit.iter().sum::<f64>() / fit.len() as f64;
+        let travel: f64 = fit.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum();
+        let length = self.times[self.times.len() - 1] - self.times[0];
+        [fit.iter().map(|u| (u - middle).abs()).sum::<f64>() / fit.len() as f64, travel / length]
     }
 
-    /// The half-widths of the windows that are tried, narrowest first.
-    fn halves(&self) -> impl Iterator<Item = usize> {
-        let widest = (NARROWEST * self.spacing).max(4 * NARROWEST).min(self.times.len());
-        let narrowest = NARROWEST.max(self.spacing / 4);
-        std::iter::successors(Some(narrowest), |half| Some(2 * half)).take_while(move |&half| half <= widest)
-    }
-
-    fn explains(&self, broken: &Fit, smooth: &Fit, window: Range<usize>) -> bool {
+    /// Whether a broken course follows the samples in a window.
+    pub(super) fn explains(&self, broken: &Fit, smooth: &Fit, window: Range<usize>) -> bool {
         broken.misfit() < (MOST_MISFIT * broken.dof() * self.variance(window)).max(DECISIVE * smooth.misfit())
     }
 
@@ -119,12 +107,8 @@ impl Series<'_> {
     /// largest first. A smooth course has next to none, and the usual size stands for the noise.
     fn suspects(&self, block: usize) -> Vec<usize> {
         let stride = block.div_ceil(2);
-        let means = |all: &[f64]| {
-            Vec::from_iter(
-                all.windows(block).step_by(stride).map(|part| part.iter().sum::<f64>() / block as f64),
-            )
-        };
-        let (times, values, apart) = (means(&self.times), means(&self.values), block.div_ceil(stride));
+        let [times, values] = [&self.times, &self.values].map(|all| means(all, block, stride));
+        let apart = block.div_ceil(stride);
         let place = |i: usize| (i + ORDER * apart / 2) * stride + block / 2;
         let difference = |i: usize| {
             let scale = (times[i + ORDER * apart] - times[i]).recip();
@@ -147,8 +131,8 @@ impl Series<'_> {
         large.into_iter().map(place).collect()
     }
 
-    /// The jump within reach of a place, if this window shows one.
-    fn jump(&self, window: Range<usize>, place: usize, reach: usize) -> Option<Jump> {
+    /// The jump within reach of a place, if this window shows one that matters beside the `usual` sizes.
+    fn jump(&self, window: Range<usize>, place: usize, reach: usize, usual: [f64; 2]) -> Option<Jump> {
         let (low, high) = (
             place.saturating_sub(reach).max(window.start + MARGIN),
             (place + reach).min(window.end.saturating_sub(MARGIN)),
@@ -161,19 +145,32 @@ impl Series<'_> {
         let step = length / (times.len() - 1) as f64;
         let span =
             [self.times[low - 1].midpoint(self.times[low]), self.times[high - 1].midpoint(self.times[high])];
+        let block = times.len().div_ceil(GLANCE);
+        let [few_times, few_values] = [times, values].map(|all| means(all, block, block));
+        let course = Fit::polynomial(&few_times, &few_values, DEGREE);
+        let (_, glance) =
+            Fit::best(span, block as f64 * step, &|start| course.with_onset(start, 0.0, [0, 2]));
+        if glance.evidence(&course.with_powers(DEGREE + 1..=RIVAL_DEGREE)) < CLEAR / 5.0 {
+            return None;
+        }
         let course = Fit::polynomial(times, values, DEGREE);
         let onset = |width: f64, powers: [i32; 2], precision: f64| {
             Fit::best(span, precision, &|start| course.with_onset(start, width, powers))
         };
-        let (sharp, smooth) = (onset(0.0, [0, 2], step / 2.0), Fit::polynomial(times, values, RIVAL_DEGREE));
-        if sharp.1.evidence(&smooth) < 0.0 {
-            return None;
-        }
+        let (sharp, smooth) =
+            (onset(0.0, [0, 2], step / 2.0), course.clone().with_powers(DEGREE + 1..=RIVAL_DEGREE));
         // A blow that lasts a sample or two is a jump too, since no rule could integrate across it.
         let brief = onset(step / 3.0, [0, 2], step / 16.0);
         let ((time, broken), blurred) =
             if brief.1.evidence(&sharp.1) > TELLING { (brief, 2) } else { (sharp, 1) };
         if broken.evidence(&smooth) < CLEAR || !self.explains(&broken, &smooth, window) {
+            return None;
+        }
+        let size = |power: i32| {
+            let others = course.with_onset(time, 0.0, [1 - power; 2]).with_onset(time, 0.0, [2; 2]);
+            others.with_onset(time, 0.0, [power; 2]).last.abs()
+        };
+        if size(0) < LEAST_STEP * usual[0] && size(1) / length < LEAST_KINK * usual[1] {
             return None;
         }
         let widest = (ROUNDED * length).max(step);
@@ -188,4 +185,9 @@ impl Series<'_> {
         let is_jump = sharper && broken.evidence(&onset(0.0, [2, 3], step / 500.0).1) > TELLING;
         is_jump.then_some(Jump { time: self.times[after], clear })
     }
+}
+
+/// The means over blocks that start `stride` apart.
+fn means(all: &[f64], block: usize, stride: usize) -> Vec<f64> {
+    all.windows(block).step_by(stride).map(|part| part.iter().sum::<f64>() / block as f64).collect()
 }

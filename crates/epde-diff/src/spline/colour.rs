@@ -17,8 +17,6 @@ const INFLATION: f64 = 4.0;
 const WALK: f64 = 8.0;
 /// A filter fits its bands if their deviance is at most this many deviations above its expectation.
 const DEVIATIONS: f64 = 3.5;
-/// In fewer samples than this, a signal that they barely resolve could not be told from coloured noise.
-const FEWEST_SAMPLES: usize = 64;
 /// A filter's corner lies at least this share of the way up to the noise's lowest band. Below the signal's
 /// edge no data could place it.
 const LOWEST_CORNER: f64 = 0.5;
@@ -120,7 +118,7 @@ impl Colour {
     /// come from the top down, and the last holds all the slowest variation of so many `samples`.
     pub fn candidates(bands: &[Band], samples: usize, series: bool) -> Vec<Self> {
         let (upper, fewest) = (&bands[..bands.len() - 1], FEWEST_BANDS[usize::from(!series)]);
-        if upper.len() < fewest || samples < FEWEST_SAMPLES {
+        if upper.len() < fewest {
             return Vec::new();
         }
         // An explanation of so many of the top bands: its cost, their number, and the filter.

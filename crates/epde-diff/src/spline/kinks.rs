@@ -53,11 +53,15 @@ impl<'a> Kinks<'a> {
         }
         let density = (size as f64 / points.len() as f64).min(MOST_USED);
         let (mut breaks, mut loose) = (vec![first], Vec::new());
-        let (mut start, mut dof) = (first, self.degree + 1 - self.multiplicity);
+        // Each sample determines one function that is alive there. So many reach across a kink.
+        let shared = self.degree + 1 - self.multiplicity;
+        let (mut start, mut dof, mut waiting) = (first, 0, shared);
         for &end in inside.iter().chain([&last]) {
             let own = &points[points.partition_point(|&t| t < start)..points.partition_point(|&t| t <= end)];
             let inner = inner_breaks(own, (density * own.len() as f64) as usize, self.degree);
-            dof += (inner.len() + self.multiplicity).min(own.len().saturating_sub(1));
+            let alive = waiting + inner.len() + self.multiplicity;
+            let determined = alive.min(own.partition_point(|&t| t < end || end == last));
+            (dof, waiting) = (dof + determined, (alive - determined).min(shared));
             breaks.extend(
                 inner.chain(std::iter::repeat_n(end, if end < last { self.multiplicity } else { 1 })),
             );

@@ -18,6 +18,8 @@ const STRETCH: usize = 1_024;
 const TELLING: usize = 30;
 /// The colour of a series' noise is judged on this many samples, which shows slow filters too.
 const SERIES_STRETCH: usize = 8_192;
+/// In fewer samples than this, a signal that they barely resolve could not be told from coloured noise.
+const FEWEST_FOR_COLOUR: usize = 64;
 
 /// The size to fit with, given the size that cross-validation chose.
 pub(super) fn raised(size: usize, samples: usize) -> usize {
@@ -71,7 +73,7 @@ impl<'a> Lines<'a> {
             n
         };
         let stretch = self.stretch(0.5, length, 1);
-        if !series && stretch.is_level()? {
+        if n < FEWEST_FOR_COLOUR || (!series && stretch.is_level()?) {
             return Ok(Vec::new());
         }
         Ok(Colour::candidates(&stretch.bands(Kinks::general(kinks, n))?, stretch.points.len(), series))

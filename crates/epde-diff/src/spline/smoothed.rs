@@ -20,6 +20,8 @@ const MAGNITUDES: RangeInclusive<f64> = 1e-60..=1e60;
 const LONGEST_AXIS: usize = 1 << 25;
 /// Residuals with heavier tails than this come from a sharp front, whose spectrum mimics correlated noise.
 const MOST_KURTOSIS: f64 = 6.0;
+/// Bad readings at an end are judged against the samples under this many functions of the spline.
+const END: usize = 32;
 /// What looks like correlated noise of this many times the declared variance is signal.
 const MOST_EXCESS: f64 = 4.0;
 
@@ -113,10 +115,12 @@ impl Smoothed {
 
     /// The positions of the readings at either end of a series that lie off its course.
     fn bad_ends(&self, times: &[f64], kinks: &[f64]) -> Vec<usize> {
-        let series = Series::new(times, self);
-        let mut bad = series.bad_start(kinks).to_vec();
+        let (n, count) = (times.len(), times.len().min(END * times.len().div_ceil(self.size)));
+        let mut bad = Series::part(times, self, 0..count).bad_start(kinks).to_vec();
         let mirrored: Vec<f64> = kinks.iter().rev().map(|t| -t).collect();
-        bad.extend(series.reversed().bad_start(&mirrored).iter().map(|t| -t));
+        bad.extend(
+            Series::part(times, self, n - count..n).reversed().bad_start(&mirrored).iter().map(|t| -t),
+        );
         bad.iter().map(|bad| times.partition_point(|t| t < bad)).collect()
     }
 

@@ -106,9 +106,6 @@ impl Stretch {
     /// Whether the top two octaves are about level, as those of white noise are.
     pub fn is_level(&self) -> Result<bool, DiffError> {
         let n = self.points.len();
-        if (n / 4) < FEWEST_IN_BAND as usize {
-            return Ok(true);
-        }
         let above = |size: usize| self.residual(Kinks::NONE.space(&self.points, size));
         let (top, both) = (above(n / 2)?, above(n / 4)?);
         Ok((both - top) / ((n / 2 - n / 4) as f64) < LEAST_RISE * top / (n - n / 2) as f64)
