@@ -1,8 +1,9 @@
 //! Moves scattered samples to an even grid by local polynomial fits.
 
-use epde_data::{DataError, Grid, GridRun, ScatteredRun};
+use epde_data::{Grid, GridRun, ScatteredRun};
 use ndarray::{Array1, Array2, ArrayD, ArrayView1, Dimension, IxDyn, indices};
 
+use crate::replicates::replicate_means;
 use crate::{DiffError, Orders};
 
 /// The degree of the fits for two to four axes. It falls so that the windows stay narrow.
@@ -16,6 +17,8 @@ const REDUNDANCY: usize = 3;
 const REACH: f64 = 5.0;
 /// The most by which a fit may magnify noise. One that does more is an extrapolation.
 const LARGEST_GAIN: f64 = 10.0;
+/// The errors are measured at about this many places.
+const PROBES: usize = 500;
 
 pub(crate) fn by_local_fits(run: &ScatteredRun) -> Result<GridRun, DiffError> {
     let (count, axes) = run.points.dim();
@@ -28,47 +31,60 @@ pub(crate) fn by_local_fits(run: &ScatteredRun) -> Result<GridRun, DiffError> {
     if axes == 1 {
         return Ok(replicate_means(run)?);
     }
-    let powers: Vec<IxDyn> = indices(vec![DEGREES[axes - 2] + 1; axes])
-        .into_iter()
-        .filter(|powers| powers.slice().iter().sum::<usize>() <= DEGREES[axes - 2])
-        .collect();
+    let (powers, grid) = (powers(axes, DEGREES[axes - 2]), even_grid(&run.points)?);
     if count < REDUNDANCY * powers.len() {
         return Err(DiffError::TooFewSamples { needed: REDUNDANCY * powers.len(), found: count });
     }
-
-    let grid = even_grid(&run.points)?;
-    let places = Array2::from_shape_fn((count, axes), |(point, axis)| {
-        let nodes = grid.coordinates(axis);
-        (run.points[[point, axis]] - nodes[0]) / (nodes[1] - nodes[0])
-    });
+    let places = places(&run.points, &grid);
     let resample = |values: &Array1<f64>| {
         let cloud = Cloud::new(&grid, &places, values.view());
-        ArrayD::from_shape_fn(grid.shape(), |node| cloud.fit(node.slice(), &powers).unwrap_or(f64::NAN))
+        let at = |node: IxDyn| Vec::from_iter(node.slice().iter().map(|&i| i as f64));
+        ArrayD::from_shape_fn(grid.shape(), |node| {
+            cloud.fit(&at(node), &powers, None).map_or(f64::NAN, |fit| fit.0)
+        })
     };
     let values = run.values.iter().map(resample).collect();
     Ok(GridRun { grid, values })
 }
 
-/// The rows of a series that share a time, in order of time.
-pub fn replicates(run: &ScatteredRun) -> Vec<Vec<usize>> {
-    let time = |row: usize| run.points[[row, 0]];
-    let mut rows: Vec<usize> = (0..run.points.nrows()).collect();
-    rows.sort_by(|&a, &b| time(a).total_cmp(&time(b)));
-    rows.chunk_by(|&a, &b| time(a) == time(b)).map(Vec::from).collect()
+/// The variance that a scattered variable's errors amount to at each node of its grid, were they white. Resampling
+/// smooths the noise, so the grid hides it, but takes nothing from long averages. The errors of the fits
+/// themselves count too. Nothing unless there are two to four axes, and enough points.
+pub fn resampled_variance(run: &ScatteredRun, variable: usize) -> Option<f64> {
+    let (axes, values) = (run.points.ncols(), &run.values[variable]);
+    let degree = *DEGREES.get(axes.checked_sub(2)?)?;
+    let (grid, [full, lower]) =
+        (even_grid(&run.points).ok()?, [degree, degree - 1].map(|degree| powers(axes, degree)));
+    let places = places(&run.points, &grid);
+    let cloud = Cloud::new(&grid, &places, values.view());
+    let present: Vec<usize> = (0..values.len()).filter(|&point| !values[point].is_nan()).collect();
+    let left_out = present.iter().step_by(present.len() / PROBES + 1).filter_map(|&point| {
+        let (value, gain) = cloud.fit(&places.row(point).to_vec(), &full, Some(point))?;
+        Some((value - values[point]).powi(2) / (1.0 + gain))
+    });
+    let disagreements =
+        indices(grid.shape()).into_iter().step_by((grid.len() / PROBES) | 1).filter_map(|node| {
+            let at = Vec::from_iter(node.slice().iter().map(|&i| i as f64));
+            Some((cloud.fit(&at, &full, None)?.0 - cloud.fit(&at, &lower, None)?.0).powi(2))
+        });
+    let noise = Array1::from_iter(left_out).mean()? * grid.len() as f64 / present.len() as f64;
+    Some(noise.max(Array1::from_iter(disagreements).mean()?))
 }
 
-/// A series on its distinct times, with the mean of the readings at each.
-fn replicate_means(run: &ScatteredRun) -> Result<GridRun, DataError> {
-    let groups = replicates(run);
-    let means = |values: &Array1<f64>| {
-        let mean = |group: &Vec<usize>| {
-            let present = group.iter().map(|&row| values[row]).filter(|y| !y.is_nan());
-            present.clone().sum::<f64>() / present.count() as f64
-        };
-        Array1::from_iter(groups.iter().map(mean)).into_dyn()
-    };
-    let grid = Grid::new(vec![groups.iter().map(|group| run.points[[group[0], 0]]).collect()])?;
-    Ok(GridRun { grid, values: run.values.iter().map(means).collect() })
+/// The powers on each axis of the monomials up to a degree, the constant first.
+fn powers(axes: usize, degree: usize) -> Vec<IxDyn> {
+    indices(vec![degree + 1; axes])
+        .into_iter()
+        .filter(|powers| powers.slice().iter().sum::<usize>() <= degree)
+        .collect()
+}
+
+/// Each point's coordinates, in steps from the grid's first node.
+fn places(points: &Array2<f64>, grid: &Grid) -> Array2<f64> {
+    Array2::from_shape_fn(points.dim(), |(point, axis)| {
+        let nodes = grid.coordinates(axis);
+        (points[[point, axis]] - nodes[0]) / (nodes[1] - nodes[0])
+    })
 }
 
 /// An even grid over the points' bounding box, with about as many nodes as there are points. An axis
@@ -113,14 +129,14 @@ impl<'a> Cloud<'a> {
     }
 
     /// The samples within `radius` steps of a node and their distances, the nearest first.
-    fn within(&self, node: &[usize], radius: f64) -> Vec<(f64, usize)> {
-        let ring = (radius + 0.5) as usize;
+    fn within(&self, node: &[f64], radius: f64) -> Vec<(f64, usize)> {
+        let ring = (radius + 1.0) as usize;
         let nearby = self.cells.slice_each_axis(|along| {
-            let centre = node[along.axis.index()];
+            let centre = node[along.axis.index()].round() as usize;
             (centre.saturating_sub(ring)..along.len.min(centre + ring + 1)).into()
         });
         let distance = |point: usize| {
-            self.places.row(point).iter().zip(node).map(|(p, &n)| (p - n as f64).powi(2)).sum::<f64>().sqrt()
+            self.places.row(point).iter().zip(node).map(|(p, &n)| (p - n).powi(2)).sum::<f64>().sqrt()
         };
         let mut found: Vec<_> = nearby.iter().flatten().map(|&point| (distance(point), point)).collect();
         found.retain(|&(distance, _)| distance <= radius);
@@ -128,23 +144,27 @@ impl<'a> Cloud<'a> {
         found
     }
 
-    /// The value at a node, from the narrowest window whose samples settle the polynomial.
-    fn fit(&self, node: &[usize], powers: &[IxDyn]) -> Option<f64> {
+    /// The value at a place, from the narrowest window whose samples settle the polynomial, and what it
+    /// multiplies the variance of their noise by.
+    fn fit(&self, node: &[f64], powers: &[IxDyn], without: Option<usize>) -> Option<(f64, f64)> {
         let near = NEAR[node.len() - 2];
         self.within(node, near).first()?;
         let radii = std::iter::successors(Some(1.5 * near), |radius| Some(1.25 * radius));
         radii.take_while(|&radius| radius <= REACH * near).find_map(|radius| {
-            let window = self.within(node, radius);
+            let mut window = self.within(node, radius);
+            window.retain(|&(_, point)| Some(point) != without);
             (window.len() >= REDUNDANCY * powers.len()).then_some(())?;
             let weights = self.weights(node, &window, radius, powers)?;
-            Some(window.iter().zip(weights).map(|(&(_, point), weight)| weight * self.values[point]).sum())
+            let value =
+                window.iter().zip(&weights).map(|(&(_, point), weight)| weight * self.values[point]).sum();
+            Some((value, weights.iter().map(|weight| weight * weight).sum()))
         })
     }
 
     /// The weights of the window's samples in the fit's value at the node, unless their gain is too large.
     fn weights(
         &self,
-        node: &[usize],
+        node: &[f64],
         window: &[(f64, usize)],
         radius: f64,
         powers: &[IxDyn],
@@ -152,8 +172,7 @@ impl<'a> Cloud<'a> {
         let taper: Vec<f64> = window.iter().map(|(distance, _)| 1.05 - (distance / radius).powi(2)).collect();
         let mut columns = Array2::from_shape_fn((powers.len(), window.len()), |(term, sample)| {
             let place = self.places.row(window[sample].1);
-            let factor =
-                |axis: usize| ((place[axis] - node[axis] as f64) / radius).powi(powers[term][axis] as i32);
+            let factor = |axis: usize| ((place[axis] - node[axis]) / radius).powi(powers[term][axis] as i32);
             taper[sample] * (0..node.len()).map(factor).product::<f64>()
         });
         // Only the constant, which comes first, is not zero at the node.

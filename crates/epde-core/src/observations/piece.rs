@@ -125,7 +125,15 @@ impl<'a> Piece<'a> {
                 weights: self.weights[variable].as_deref().map(|weights| flat(weights)),
                 noise: precisions.get(variable).and_then(|precision| precision.law.as_ref()),
             };
-            held.map_or_else(|| Smoothed::given(grid, values[variable].view(), known), Ok)
+            let mut smoothed =
+                held.map_or_else(|| Smoothed::given(grid, values[variable].view(), known), Ok)?;
+            if let Some(&Some(variance)) =
+                precisions.get(variable).and_then(|own| own.resampled.get(self.source))
+            {
+                let noise = &mut smoothed.noise;
+                noise.inflations[0] *= variance.max(noise.mean) / (noise.mean * noise.inflation());
+            }
+            Ok::<_, ObserveError>(smoothed)
         };
         let variables: Vec<_> = held.into_par_iter().enumerate().map(smooth).collect();
         Ok(Smooth {

@@ -48,6 +48,8 @@ pub struct Precision {
     pub(super) law: Option<Noise>,
     /// For each run, how many times more precise each point of its grid is than the law says.
     pub(super) weights: Vec<Option<ArrayD<f64>>>,
+    /// For each run that is resampled, the variance of the white noise that would disturb long averages as much.
+    pub(super) resampled: Vec<Option<f64>>,
 }
 
 impl Precision {
@@ -78,7 +80,11 @@ impl Precision {
             });
             let weights = weights
                 .map(|all| all.map(|all| all.mapv_into(|weight| if weight.is_nan() { 1.0 } else { weight })));
-            Self { weights: weights.collect(), law }
+            let variance = |run: &Run| match run {
+                Run::Scattered(run) => epde_diff::resampled_variance(run, variable),
+                Run::Grid(_) => None,
+            };
+            Self { weights: weights.collect(), law, resampled: dataset.runs().iter().map(variance).collect() }
         };
         (0..dataset.variables().len()).map(of_variable).collect()
     }
