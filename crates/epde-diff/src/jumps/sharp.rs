@@ -163,7 +163,12 @@ impl Series<'_> {
         let brief = onset(step / 3.0, [0, 2], step / 16.0);
         let ((time, broken), blurred) =
             if brief.1.evidence(&sharp.1) > TELLING { (brief, 2) } else { (sharp, 1) };
-        if broken.evidence(&smooth) < CLEAR || !self.explains(&broken, &smooth, window) {
+        // A few samples may by chance leave far less than the noise, which is no evidence.
+        let after = self.times.partition_point(|&t| t < time);
+        let variance = self.variance(window.clone()).max(self.variance(after - MARGIN..after + MARGIN));
+        let evidence =
+            |rival: &Fit| broken.evidence(rival).min((rival.misfit() - broken.misfit()) / variance);
+        if evidence(&smooth) < CLEAR || !self.explains(&broken, &smooth, window) {
             return None;
         }
         let size = |power: i32| {
@@ -177,12 +182,10 @@ impl Series<'_> {
         let mut widths = std::iter::successors(Some(widest), |width| Some(width / 2.0))
             .take_while(|&width| width > 0.6 * step);
         let sharper = widths.all(|width| {
-            broken.evidence(&onset(width, [0, 2], width / 8.0).1)
-                > if width == widest { TELLING } else { -TELLING }
+            evidence(&onset(width, [0, 2], width / 8.0).1) > if width == widest { TELLING } else { -TELLING }
         });
-        let after = self.times.partition_point(|&t| t < time);
         let clear = [self.times[after - 1 - blurred], self.times[after + blurred]];
-        let is_jump = sharper && broken.evidence(&onset(0.0, [2, 3], step / 500.0).1) > TELLING;
+        let is_jump = sharper && evidence(&onset(0.0, [2, 3], step / 500.0).1) > TELLING;
         is_jump.then_some(Jump { time: self.times[after], clear })
     }
 }

@@ -46,7 +46,7 @@ impl Smoothed {
         let samples = if exact { fit.clone() } else { samples };
         let absorbed = (dwells.len() as f64 / present.len() as f64).min(0.995);
         let residuals = Residuals { samples: flat(&samples), fit: flat(&fit), weights: None, absorbed };
-        let noise = Noise::estimate(&[residuals], &[Colour::WHITE]);
+        let noise = Noise::estimate(&[residuals], &[Colour::WHITE]).scaled(if exact { 0.0 } else { 1.0 });
         changes.retain(|&change| change <= step);
         let (resolution, size) = (vec![1], dwells.len());
         (exact || noise.mean < (LEVEL + 3.0 / (changes.len() as f64).sqrt()) * variance(&changes)).then_some(
