@@ -144,7 +144,8 @@ impl Colour {
             return Vec::new();
         };
         let simple = (filter != Filter::WHITE).then_some(Self { filter, edge: bands[count - 1].low });
-        let steep = (count..upper.len()).filter(|_| series).filter_map(|top| Self::plateau(bands, top));
+        // Of the plateaus that end at one edge, the narrowest is the least touched by the filter.
+        let steep = (count..upper.len()).rev().filter(|_| series).filter_map(|top| Self::plateau(bands, top));
         steep.min_by(|a, b| a.edge.total_cmp(&b.edge)).into_iter().chain(simple).collect()
     }
 

@@ -13,7 +13,7 @@ use crate::{AxisOperator, DiffError, Orders, along_axes};
 
 /// Keeps the normal equations definite where weights differ by many orders of magnitude.
 const RIDGE: f64 = 1e-14;
-/// The weight of the curvature, against that of a sample, in a piece that its samples leave undetermined.
+/// The weight of a derivative, against that of a sample, in a piece that its samples leave undetermined.
 const STIFFNESS: f64 = 1e-5;
 /// The most conjugate-gradient steps spent on missing samples. Stopping early keeps wide holes tame.
 const FILL_STEPS: usize = 25;
@@ -40,11 +40,13 @@ impl<'a> AxisFit<'a> {
             #[inline(always)]
             || add_products(&design, weights, &mut normal),
         );
-        for [start, end] in loose {
+        for ([start, end], samples) in loose {
+            // Penalising this derivative leaves the polynomial of least degree through the samples.
+            let order = samples.max(2).min(basis.degree());
             let step = (end - start) / basis.degree() as f64;
             let nodes: Vec<f64> = (0..basis.degree()).map(|i| start + (i as f64 + 0.5) * step).collect();
-            let weights = [STIFFNESS * step.powi(4); MAX_DEGREE];
-            add_products(&basis.operator(&nodes, 2), Some(&weights), &mut normal);
+            let weights = [STIFFNESS * step.powi(2 * order as i32); MAX_DEGREE];
+            add_products(&basis.operator(&nodes, order), Some(&weights), &mut normal);
         }
         (0..size).for_each(|j| normal.add(j, j, RIDGE * normal.get(j, j)));
         let normal = normal.cholesky().map_err(|_| {

@@ -23,8 +23,8 @@ pub(super) struct Space {
     pub basis: BSplines,
     /// How many of its functions the samples determine.
     pub dof: usize,
-    /// The pieces that hold too few samples to determine their polynomial.
-    pub loose: Vec<[f64; 2]>,
+    /// The pieces that hold too few samples to determine their polynomial, with the number of those.
+    pub loose: Vec<([f64; 2], usize)>,
 }
 
 impl<'a> Kinks<'a> {
@@ -65,7 +65,7 @@ impl<'a> Kinks<'a> {
             breaks.extend(
                 inner.chain(std::iter::repeat_n(end, if end < last { self.multiplicity } else { 1 })),
             );
-            loose.extend((own.len() <= self.degree).then_some([start, end]));
+            loose.extend((own.len() <= self.degree).then_some(([start, end], own.len())));
             start = end;
         }
         Space { basis: BSplines::new(self.degree, &breaks), dof, loose }

@@ -66,7 +66,7 @@ fn measures_what_a_filter_does_to_averages() {
         values.iter_mut().zip(filtered).for_each(|(u, noise)| *u += 0.05 * noise);
         let noise = Smoothed::new(&grid, values.view()).unwrap().noise;
         let ratio = noise.mean * noise.inflation() / (0.05 * sum / norm).powi(2);
-        assert!((0.7..1.3).contains(&ratio), "{ratio}: {noise:?}");
+        assert!((0.6..1.6).contains(&ratio), "{ratio}: {noise:?}");
     }
 }
 

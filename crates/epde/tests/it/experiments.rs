@@ -139,11 +139,7 @@ fn replicates_are_weighed_by_their_number() {
 fn a_declared_noise_replaces_the_estimate() {
     let data = record(400, 0.01, &ringing, &[("bars", &|_| 0.01)]);
     let misfit = |sigma: &str| {
-        Discovery::new(&data)
-            .propose("u_tt = a*u + b*u_t")
-            .sigma(sigma)
-            .run()
-            .map(|outcome| outcome.front[0].misfit.unwrap())
+        Discovery::new(&data).sigma(sigma).run().map(|outcome| outcome.model.unwrap().misfit.unwrap())
     };
     let right = misfit("0.01").unwrap();
     assert!((misfit("u=0.02").unwrap() / right - 0.25).abs() < 0.01);
