@@ -6,6 +6,8 @@ use epde_linalg::{axpy, dot};
 
 /// A column counts as a sum of the earlier ones if no more than this share of its norm is new.
 const DEPENDENT: f64 = 1e-9;
+/// So many widths from its middle, a rounded corner is the sharp one.
+const SETTLED: f64 = 20.0;
 /// A search tries this many intervals, and then as many around the best point.
 const INTERVALS: usize = 8;
 
@@ -52,8 +54,8 @@ impl<'a> Fit<'a> {
     pub fn with_onset(&self, start: f64, width: f64, powers: [i32; 2]) -> Self {
         let length = self.times[self.times.len() - 1] - self.times[0];
         let onset = |t: f64, power: i32| match (t - start) / width {
-            _ if width == 0.0 && t < start => 0.0,
-            _ if width == 0.0 => ((t - start) / length).powi(power),
+            _ if t < start - SETTLED * width => 0.0,
+            _ if t >= start + SETTLED * width => ((t - start) / length).powi(power),
             x if power == 0 => 1.0 / (1.0 + (-x).exp()),
             x => (width / length * (x.max(0.0) + (-x.abs()).exp().ln_1p())).powi(power),
         };

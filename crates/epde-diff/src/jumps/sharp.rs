@@ -12,6 +12,9 @@ const RIVAL_DEGREE: i32 = 9;
 /// The evidence that a break needs against a polynomial, and against a rounded corner or a jump in curvature.
 const CLEAR: f64 = 25.0;
 pub(super) const TELLING: f64 = 10.0;
+/// The χ² that it must gain over a course which bends in every other way at the same place, in its window
+/// and in the nearer half of that.
+const NEEDED: [f64; 2] = [16.0, 6.0];
 /// A break explains a window if it leaves at most this many times the noise's variance, or this share of what
 /// a smooth course leaves.
 const MOST_MISFIT: f64 = 2.5;
@@ -148,9 +151,11 @@ impl Series<'_> {
         let block = times.len().div_ceil(GLANCE);
         let [few_times, few_values] = [times, values].map(|all| means(all, block, block));
         let course = Fit::polynomial(&few_times, &few_values, DEGREE);
-        let (_, glance) =
+        let (start, glance) =
             Fit::best(span, block as f64 * step, &|start| course.with_onset(start, 0.0, [0, 2]));
-        if glance.evidence(&course.with_powers(DEGREE + 1..=RIVAL_DEGREE)) < CLEAR / 5.0 {
+        let (bent, broken) = bent_and_broken(&course, start);
+        let smooth = course.with_powers(DEGREE + 1..=RIVAL_DEGREE);
+        if glance.evidence(&smooth).min(broken.evidence(&bent)) < CLEAR / 4.0 {
             return None;
         }
         let course = Fit::polynomial(times, values, DEGREE);
@@ -159,6 +164,16 @@ impl Series<'_> {
         };
         let (sharp, smooth) =
             (onset(0.0, [0, 2], step / 2.0), course.clone().with_powers(DEGREE + 1..=RIVAL_DEGREE));
+        let middle = times.partition_point(|&t| t < sharp.0);
+        let needed = |half: usize| {
+            let near = middle.saturating_sub(half)..times.len().min(middle + half);
+            let (bent, broken) =
+                bent_and_broken(&Fit::polynomial(&times[near.clone()], &values[near], DEGREE), sharp.0);
+            (bent.misfit() - broken.misfit()) / self.variance(window.clone())
+        };
+        if needed(times.len()) < NEEDED[0] || needed((times.len() / 4).max(NARROWEST)) < NEEDED[1] {
+            return None;
+        }
         // A blow that lasts a sample or two is a jump too, since no rule could integrate across it.
         let brief = onset(step / 3.0, [0, 2], step / 16.0);
         let ((time, broken), blurred) =
@@ -188,6 +203,14 @@ impl Series<'_> {
         let is_jump = sharper && evidence(&onset(0.0, [2, 3], step / 500.0).1) > TELLING;
         is_jump.then_some(Jump { time: self.times[after], clear })
     }
+}
+
+/// A richer course whose higher derivatives jump at a time, and the same with jumps in its value and slope too.
+/// A hard but smooth curve can favour a break over a polynomial, and gains nothing here.
+fn bent_and_broken<'a>(course: &Fit<'a>, time: f64) -> (Fit<'a>, Fit<'a>) {
+    let bent = course.with_onset(time, 0.0, [2, 3]).with_powers(DEGREE + 1..=DEGREE + 1);
+    let broken = bent.with_onset(time, 0.0, [0, 1]);
+    (bent, broken)
 }
 
 /// The means over blocks that start `stride` apart.
