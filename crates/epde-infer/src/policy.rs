@@ -18,7 +18,8 @@ const RARE: f64 = 9.0;
 const OCCAM: f64 = 0.5;
 /// The terms of a law balance each other. One that is smaller than the largest by a factor of eˣ costs x³ over this.
 const BALANCE: f64 = 5.0;
-/// A flaw, such as the error of a sensor or of the solver that made the data, has this many degrees of freedom.
+/// A flaw, such as the error of a sensor or of the solver that made the data, has this many degrees of freedom in
+/// each equation.
 const FLAW_DOF: f64 = 7.0;
 /// Its size is unknown, up to this share of the signal's square.
 const FLAW_SHARE: f64 = 1e-4;
@@ -154,6 +155,7 @@ pub(crate) fn verdict_without_noise(explained: f64) -> Verdict {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scale {
     baseline: Option<Baseline>,
+    flaw_dof: f64,
     /// The variance of the noise, as a share of its estimate. It is below one if a χ² is too small for that estimate.
     variance: f64,
     /// The χ² from which on a flaw in the data explains a misfit better than noise does.
@@ -164,9 +166,10 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    /// The scale before any candidate is known. With no baseline there is no model of the noise.
-    pub fn new(baseline: Option<Baseline>) -> Self {
-        Self { baseline, variance: 1.0, knee: 0.0, dispersion: 1.0, parameter: SYMBOL }
+    /// The scale of models with so many equations, before any is known. With no baseline there is no model of the noise.
+    pub fn new(baseline: Option<Baseline>, equations: usize) -> Self {
+        let flaw_dof = FLAW_DOF * equations as f64;
+        Self { baseline, flaw_dof, variance: 1.0, knee: 0.0, dispersion: 1.0, parameter: SYMBOL }
             .for_least(baseline.map_or(0.0, |b| b.null))
     }
 
@@ -180,8 +183,8 @@ impl Scale {
         Self {
             variance,
             knee: least - unexplained + 2.0 * RARE,
-            dispersion: (FLAW_DOF + FLAW_SHARE * null).max(unexplained) / FLAW_DOF,
-            parameter: OCCAM * (null / (1.0 + unexplained / FLAW_DOF)).max(1.0).ln(),
+            dispersion: (self.flaw_dof + FLAW_SHARE * null).max(unexplained) / self.flaw_dof,
+            parameter: OCCAM * (null / (1.0 + unexplained / self.flaw_dof)).max(1.0).ln(),
             ..self
         }
     }
@@ -221,7 +224,9 @@ impl Scale {
         let chi2 = chi2 / self.variance;
         let excess = (chi2 - self.knee).max(0.0);
         let flaw = excess.min(self.largest_flaw() / self.variance);
-        chi2.min(self.knee) + FLAW_DOF * (flaw / FLAW_DOF).ln_1p() + (excess - flaw) / self.dispersion
+        chi2.min(self.knee)
+            + self.flaw_dof * (flaw / self.flaw_dof).ln_1p()
+            + (excess - flaw) / self.dispersion
     }
 
     /// How much the deviance falls when χ² falls by a factor of e from this value.
@@ -229,9 +234,9 @@ impl Scale {
         let Some(Baseline { rows, .. }) = self.baseline else { return ROUGH_DOF };
         let chi2 = chi2 / self.variance;
         if chi2 <= self.plausible(rows) {
-            chi2.max(FLAW_DOF)
+            chi2.max(self.flaw_dof)
         } else {
-            (chi2 / self.dispersion).clamp(FLAW_DOF, rows.max(FLAW_DOF))
+            (chi2 / self.dispersion).clamp(self.flaw_dof, rows.max(self.flaw_dof))
         }
     }
 
@@ -253,7 +258,7 @@ impl Scale {
     /// What a candidate's variances must be multiplied by to cover its misfit.
     pub fn widening(&self, candidate: &Candidate) -> f64 {
         let excess = (candidate.chi2 - self.plausible(candidate.dof)).max(0.0);
-        (candidate.chi2 / candidate.dof.max(1.0)).max(1.0) + excess / FLAW_DOF
+        (candidate.chi2 / candidate.dof.max(1.0)).max(1.0) + excess / self.flaw_dof
     }
 
     /// Whether the data are precise enough to tell a law from an approximation with as many parameters.

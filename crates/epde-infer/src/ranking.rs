@@ -26,8 +26,9 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    pub fn new(baseline: Option<Baseline>) -> Self {
-        Self { scale: Scale::new(baseline), entries: Vec::new() }
+    /// An empty ranking of models with so many equations.
+    pub fn new(baseline: Option<Baseline>, equations: usize) -> Self {
+        Self { scale: Scale::new(baseline, equations), entries: Vec::new() }
     }
 
     /// Of candidates with the same terms and as many parameters, the one that fits best stays.

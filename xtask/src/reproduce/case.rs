@@ -19,8 +19,8 @@ pub enum Method {
     /// The same with Table 8's solution-based fitness, which it has for Burgers alone. Slow.
     Pinn,
     /// The same search with the preset's budget, on the weak χ².
-Whitened,
-/// The default method, with no settings.
+    Whitened,
+    /// The default method, with no settings.
     Default,
     /// Sparse regression, with Table 8's optimizers and libraries.
     Sindy,
@@ -32,7 +32,7 @@ impl Method {
             Self::Published => "published",
             Self::Pinn => "pinn",
             Self::Whitened => "whitened",
-Self::Default => "default",
+            Self::Default => "default",
             Self::Sindy => "sindy",
         }
     }
@@ -80,10 +80,14 @@ impl Case {
         let mut experiment = match (method, self.name()) {
             (Method::Default, _) => Experiment::default(),
             (Method::Whitened, _) => {
-    let search = Search { preset: Preset::Paper, fitness: Some(FitnessName::Whitened), ..Search::default() };
-    Experiment { search, ..Experiment::default() }
-}
-(Method::Pinn, "burgers") => config("burgers-pinn")?,
+                let search = Search {
+                    preset: Preset::Paper,
+                    fitness: Some(FitnessName::Whitened),
+                    ..Search::default()
+                };
+                Experiment { search, ..Experiment::default() }
+            }
+            (Method::Pinn, "burgers") => config("burgers-pinn")?,
             (Method::Published, "burgers") => config("burgers-smoothed")?,
             (Method::Pinn, _) => return Ok(None),
             (Method::Published, name @ ("van-der-pol" | "lotka-volterra")) => config(&format!("{name}-ann"))?,

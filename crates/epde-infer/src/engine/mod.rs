@@ -260,7 +260,8 @@ impl<'a> Engine<'a> {
             ));
         }
         let ranking = |group: &[Candidate]| {
-            let mut ranking = Ranking::new(task.scorer.baseline(&fields(&group[0]))?);
+            let mut ranking =
+                Ranking::new(task.scorer.baseline(&fields(&group[0]))?, group[0].equations().len());
             ranking.extend(group.iter().cloned());
             Ok(ranking)
         };

@@ -26,7 +26,8 @@ pub fn refine(
     first: Option<Candidate>,
 ) -> Result<Ranking, InferError> {
     task.monitor.stage("solving");
-    let mut ranking = Ranking::new(task.scorer.baseline(&Vec::from_iter(0..task.pool.symbols.fields))?);
+    let fields = Vec::from_iter(0..task.pool.symbols.fields);
+    let mut ranking = Ranking::new(task.scorer.baseline(&fields)?, fields.len());
     let structure = |model: &Model| model.equations().iter().map(Equation::structure).collect::<Vec<_>>();
     let mut tried: HashSet<_> = first.iter().map(|first| structure(&first.model)).collect();
     ranking.extend(first);

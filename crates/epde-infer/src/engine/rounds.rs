@@ -68,7 +68,7 @@ impl<'a> Search<'a> {
         starts: &[Equation],
     ) -> Result<Self, InferError> {
         let (knowledge, mut ranking) =
-            (task.pool.knowledge(field), Ranking::new(task.scorer.baseline(&[field])?));
+            (task.pool.knowledge(field), Ranking::new(task.scorer.baseline(&[field])?, 1));
         let null = Equation { field, lhs: Jet::along(field, 0, 1).into(), rhs: Vec::new() };
         ranking.extend(task.score(&[Model::free(vec![null])], f64::INFINITY)?);
         let leads = task.pool.leads(field).into_iter().filter(|_| knowledge.certain().next().is_some());

@@ -28,7 +28,7 @@ fn ranking(null: f64, table: &[(&str, f64)]) -> Ranking {
             ..Candidate::with_errors(model, vec![(chi2 / null).sqrt()])
         }
     };
-    let mut ranking = Ranking::new(Some(Baseline { rows: ROWS, noise_dof: 1e4, null }));
+    let mut ranking = Ranking::new(Some(Baseline { rows: ROWS, noise_dof: 1e4, null }), 1);
     ranking.extend([("u_t = 0", null)].iter().chain(table).map(candidate));
     ranking
 }
