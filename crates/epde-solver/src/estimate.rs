@@ -1,6 +1,7 @@
 //! A model's parameters, by maximum likelihood on its solution. `docs/fit.md` describes the method.
 
 mod fields;
+mod matching;
 mod problem;
 mod result;
 mod series;
@@ -18,9 +19,21 @@ impl Problem<'_> {
     pub fn estimate(&self) -> Result<Estimate, SolveError> {
         let (system, table) = self.checked()?;
         if system.axes == 1 {
-            series::estimate(self, &system, &table)
+            series::estimate(self, &system, &table, true)
         } else {
             fields::estimate(self, &system, &table)
+        }
+    }
+
+    /// The same for a series whose model has good values already. It searches for no other optimum, and takes
+    /// the intervals from the standard errors.
+    ///
+    /// # Errors
+    /// As for [`estimate`](Self::estimate), or if the data are no series.
+    pub fn refit(&self) -> Result<Estimate, SolveError> {
+        match self.checked()? {
+            (system, table) if system.axes == 1 => series::estimate(self, &system, &table, false),
+            _ => Err(SolveError::Setup("only a series can be refitted")),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The parts of a fit by maximum likelihood on a model's solution.
 
 mod arrow;
+mod exploring;
 mod filter;
 pub mod likelihood;
 pub mod magnitudes;
@@ -8,6 +9,7 @@ pub mod noise;
 pub mod optimum;
 pub mod pieces;
 pub mod profile;
+mod restricted;
 pub mod runs;
 pub mod search;
 pub mod series;

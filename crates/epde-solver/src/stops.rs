@@ -10,6 +10,8 @@ use epde_core::{Expr, Leaf, Operator, Value};
 /// The fewest and the most intervals in which zeros are sought, and the fewest for each zero.
 const INTERVALS: Range<usize> = 128..1 << 22;
 const PER_ZERO: usize = 8;
+/// The formulas keep this share of the time away from a stop, around which rounding blurs their signs.
+const MARGIN: f64 = 1e-11;
 const TIME: Leaf = Leaf::Coordinate(0);
 
 /// Times on a solution's own clock, in order.
@@ -23,6 +25,8 @@ pub struct Stops {
 #[derive(Clone, Copy, Default)]
 pub struct Stretch {
     pub end: f64,
+    /// How far the time for the formulas keeps from the start.
+    pub margin: f64,
     origin: f64,
     inner: [f64; 2],
 }
@@ -76,11 +80,11 @@ impl Stops {
     /// The stretch that starts at a time, or holds it.
     pub fn after(&self, time: f64) -> Stretch {
         let next = self.times.partition_point(|&stop| stop <= time);
-        let rounding = |stop: f64| 4.0 * f64::EPSILON * (self.origin.abs() + stop.abs()) + f64::MIN_POSITIVE;
+        let rounding = |stop: f64| 4.0 * f64::EPSILON * self.origin.abs() + MARGIN * stop + f64::MIN_POSITIVE;
         let (last, end) = (self.times[next.max(1) - 1], self.times.get(next).copied());
         let latest = end.map_or(f64::INFINITY, |end| self.origin + end - rounding(end));
         let inner = [self.origin + last + rounding(last), latest];
-        Stretch { end: end.unwrap_or(f64::INFINITY), origin: self.origin, inner }
+        Stretch { end: end.unwrap_or(f64::INFINITY), margin: rounding(last), origin: self.origin, inner }
     }
 
     /// The changes of sign between the stops so far and the points of a grid, which is refined while they crowd it.

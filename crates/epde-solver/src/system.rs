@@ -93,7 +93,7 @@ impl System {
                 .chain(&mut balances)
                 .for_each(|expr| *expr = substituted(expr, field, &formula));
         }
-        let solved = implicit::solve(&balances, &leads, name);
+        let solved = implicit::solve(&balances, &leads, &model.values(), name);
         let solved = solved.map_err(|(equation, reason)| refuse(leads[equation].variable, reason))?;
 
         let fields = fields.iter().map(|expr| replaced(expr, &leads, |i| solved[i].clone())).collect();

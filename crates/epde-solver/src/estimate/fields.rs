@@ -2,12 +2,13 @@
 //!
 //! The start comes from matching the rates to the derivatives of the smoothing splines, which needs no solution.
 
-use epde_core::{Jet, Leaf, Samples};
-use epde_data::{Grid, GridRun};
+use epde_core::Leaf;
+use epde_data::GridRun;
 use epde_diff::Smoothed;
 use ndarray::{Array1, ArrayD, Axis, Dimension};
 use rayon::prelude::*;
 
+use super::matching::{Matching, derivatives};
 use super::problem::Problem;
 use super::result::Estimate;
 use super::summary::{Summary, take_best};
@@ -15,18 +16,16 @@ use crate::fit::likelihood::{Guess, Likelihood, Predictor, for_readings};
 use crate::fit::magnitudes::{Known, Magnitudes};
 use crate::fit::optimum::{Optimum, Weighing};
 use crate::fit::pieces::{Piece, Prediction, Reading};
-use crate::fit::search::minima;
+use crate::fit::search::{Start, minima};
 use crate::fit::starts::Draw;
 use crate::fit::survey::Survey;
 use crate::fit::table::Table;
-use crate::from_data::{Conditions, on};
+use crate::from_data::Conditions;
 use crate::{Cancelled, FromData, SolveError, System};
 
 /// Neighbouring times are averaged, down to so many for each function that the spline needs in time.
 const TIMES_PER_FUNCTION: usize = 12;
 const FEWEST_TIMES: usize = 200;
-/// The rates are matched at about this many points of a run.
-const MATCHED: f64 = 2000.0;
 /// The work that a solution may take for each sample, and at least.
 const WORK_PER_SAMPLE: f64 = 1e4;
 const LEAST_WORK: f64 = 3e7;
@@ -47,32 +46,35 @@ pub(super) fn estimate(problem: &Problem, system: &System, table: &Table) -> Res
         splines.push(derivatives(system, &run, &own.smoothed)?);
         conditions.push(own);
         // The noise of an average is not the stated one.
-        stated.iter_mut().filter(|_| block > 1 || !problem.bars.is_empty()).for_each(|noise| *noise = None);
+        stated
+            .iter_mut()
+            .filter(|_| block > 1 || problem.bars_of(position).iter().any(Option::is_some))
+            .for_each(|noise| *noise = None);
     }
     problem.check_count(table, &pieces)?;
     let (survey, given) = (Survey::new(&pieces, fields, false), problem.given());
     let size =
         |leaf| Some(splines[0].values(&Leaf::into(leaf)).pow2().mean()?.sqrt()).filter(|size| !size.is_nan());
-    let magnitudes = Magnitudes::new(system, &Known { starts: &given, size: &size, divisor: &|_| 1.0 });
+    let magnitudes =
+        Magnitudes::new(system, &Known { starts: &given, size: &size, first: &|_| None, divisor: &|_| 1.0 });
 
     let solving = Solving { system, conditions: &conditions, sizes: &magnitudes.parameters };
     let weights = for_readings(&pieces, |reading| survey.spreads[reading.field].powi(-2));
     let likelihood = Likelihood {
-        table,
-        pieces: &pieces,
-        predictor: &solving,
-        weights: &weights,
         enough: 0.01,
         steps: 30,
-        stopped: problem.stopped,
+        ..Likelihood::new(table, &pieces, &solving, &weights, problem.stopped)
     };
     let matching = Matching { system, splines: &splines };
     let rates: Vec<Piece> = (0..splines.len()).map(|run| matching.piece(run)).collect();
     let spreads = Survey::new(&rates, system.rates.len(), false).spreads;
     let rate_weights = for_readings(&rates, |reading| spreads[reading.field].powi(-2));
     let by_rates = Likelihood { pieces: &rates, predictor: &matching, weights: &rate_weights, ..likelihood };
-    let descend = |index: usize| {
-        let parameters = Draw::new(index).parameters(table, &magnitudes, &given);
+    let descend = |start: Start, _| {
+        let parameters = match start {
+            Start::Drawn(index) => Draw::new(index).parameters(table, &magnitudes, &given),
+            Start::From(guess) => guess.parameters,
+        };
         let guess = Guess { parameters, starts: vec![Vec::new(); pieces.len()] };
         if system.states().iter().all(|state| survey.sizes[state.variable].is_some()) {
             by_rates
@@ -83,18 +85,25 @@ pub(super) fn estimate(problem: &Problem, system: &System, table: &Table) -> Res
     };
     let sizes: Vec<f64> = survey.sizes.iter().map(|size| size.unwrap_or(1.0)).collect();
     let settle = |guess: Guess| {
-        let weighing = Weighing { stated: &stated, sizes: &sizes, resolution: RESOLUTION };
+        let weighing = Weighing { stated: &stated, sizes: &sizes, resolution: RESOLUTION, even: false };
         Some((Optimum::new(likelihood, likelihood.descend(guess)?, weighing)?, ()))
     };
-    let found = minima(descend, |_| true, given.iter().any(Option::is_some), problem.stopped);
+    let found = minima(table, descend, |_| true, given.iter().any(Option::is_some), problem.stopped);
     let mut optima: Vec<_> = found.into_par_iter().filter_map(|point| settle(point.guess)).collect();
     if optima.is_empty() {
         let parameters = Draw::new(0).parameters(table, &magnitudes, &given);
         optima.extend(settle(Guess { parameters, starts: vec![Vec::new(); pieces.len()] }));
     }
     let (best, ()) = take_best(&mut optima).ok_or_else(|| problem.unsolvable())?;
-    let summary =
-        Summary { problem, system, table, survey: &survey, slots: &magnitudes.parameters, states: &[] };
+    let summary = Summary {
+        problem,
+        system,
+        table,
+        survey: &survey,
+        slots: &magnitudes.parameters,
+        states: &[],
+        profiles: false,
+    };
     Ok(summary.estimate(&best, &solving, optima.iter().map(|(optimum, _)| optimum)))
 }
 
@@ -149,78 +158,6 @@ fn piece(run: usize, data: &GridRun, periods: &[Option<usize>], fields: usize) -
     Piece { run, times: vec![0.0], readings, free: Vec::new() }
 }
 
-/// The rate of each state.
-fn changes(system: &System) -> impl Iterator<Item = Jet> {
-    system.states().iter().map(|state| Jet::along(state.variable, 0, state.orders[0] + 1))
-}
-
-/// The splines' values of all that the rates read and give, at some inner points.
-fn derivatives(system: &System, run: &GridRun, fields: &[Option<Smoothed>]) -> Result<Samples, SolveError> {
-    let count = MATCHED.powf(1.0 / run.grid.ndim() as f64) as usize;
-    let inner = |axis: usize| {
-        let points = run.grid.coordinates(axis);
-        let margin = (points.len() / 10).max(1).min((points.len() - 1) / 2);
-        points[margin..points.len() - margin].iter().step_by(points.len() / count + 1).copied().collect()
-    };
-    let grid = Grid::new((0..run.grid.ndim()).map(inner).collect())?;
-    let mut samples = Samples::new(grid.clone());
-    for jet in system.jets().into_iter().chain(changes(system)) {
-        match fields.get(jet.variable) {
-            Some(None) => {}
-            Some(Some(field)) => samples.insert(jet, on(field, &grid, jet.orders)),
-            None => samples.insert(
-                jet,
-                on(&Smoothed::new(&run.grid, run.values[jet.variable].view())?, &grid, jet.orders),
-            ),
-        }
-    }
-    Ok(samples)
-}
-
-/// Predicts the splines' rates. Its fields are the states.
-struct Matching<'a> {
-    system: &'a System,
-    splines: &'a [Samples],
-}
-
-impl Matching<'_> {
-    fn piece(&self, run: usize) -> Piece {
-        let of_state = |(field, change): (usize, Jet)| {
-            let values = self.splines[run].values(&change.into()).into_owned();
-            values.into_iter().enumerate().map(move |(sample, value)| Reading {
-                sample,
-                field,
-                value,
-                bar: None,
-            })
-        };
-        Piece {
-            run,
-            times: vec![0.0],
-            readings: changes(self.system).enumerate().flat_map(of_state).collect(),
-            free: Vec::new(),
-        }
-    }
-}
-
-impl Predictor for Matching<'_> {
-    fn predict(&self, piece: &Piece, slots: &[f64], _: &[f64], _: Cancelled) -> Option<Prediction> {
-        let column = |by: Option<usize>| -> Vec<f64> {
-            let exprs = self
-                .system
-                .rates
-                .iter()
-                .map(|rate| by.map_or(rate.clone(), |slot| rate.partial(Leaf::Slot(slot))));
-            exprs
-                .flat_map(|expr| {
-                    self.splines[piece.run].values(&expr.with_slots(|i| slots[i].into())).into_owned()
-                })
-                .collect()
-        };
-        Some(prediction(column(None), &(0..slots.len()).map(|slot| column(Some(slot))).collect::<Vec<_>>()))
-    }
-}
-
 /// Predicts the fields, with slopes from difference quotients.
 struct Solving<'a> {
     system: &'a System,
@@ -244,11 +181,6 @@ impl Predictor for Solving<'_> {
             Some(solve(&nudged)?.iter().zip(&values).map(|(moved, own)| (moved - own) / step).collect())
         };
         let columns = (0..slots.len()).map(column).collect::<Option<Vec<_>>>()?;
-        Some(prediction(values, &columns))
+        Some(Prediction::of_columns(values, &columns))
     }
-}
-
-fn prediction(values: Vec<f64>, columns: &[Vec<f64>]) -> Prediction {
-    let slopes = (0..values.len()).flat_map(|row| columns.iter().map(move |column| column[row])).collect();
-    Prediction { values, slopes, ..Prediction::default() }
 }

@@ -1,8 +1,9 @@
 //! What is asked of a fit, and whether the data can answer it.
 
+use epde_core::observations::Sigma;
 use epde_core::{Expr, Jet, Leaf, Model, Symbols};
 use epde_data::Run;
-use ndarray::{ArrayD, ArrayViewD};
+use ndarray::ArrayViewD;
 
 use crate::fit::pieces::Piece;
 use crate::fit::table::Table;
@@ -10,6 +11,8 @@ use crate::{SolveError, Stopped, System, Variance};
 
 /// The most parameters, counting each run's own.
 const MOST_PARAMETERS: usize = 1000;
+/// The variance of a count whose expectation is zero.
+const LEAST_COUNT: f64 = 0.01;
 
 /// A model to fit, and the data.
 #[derive(Clone, Copy)]
@@ -25,9 +28,7 @@ pub struct Problem<'a> {
     /// What is known of the state at each run's first sample.
     pub initial: &'a [(Jet, f64)],
     /// For each field, its noise where that is known. The rest, and those past the end, are estimated.
-    pub noise: &'a [Option<Variance>],
-    /// For each run and field, the variance of each sample where the data state it. It may be empty.
-    pub bars: &'a [Vec<Option<ArrayD<f64>>>],
+    pub sigmas: &'a [Option<Sigma>],
     /// Once it is true, the fit returns the best so far.
     pub stopped: Stopped<'a>,
 }
@@ -35,7 +36,7 @@ pub struct Problem<'a> {
 impl<'a> Problem<'a> {
     /// The problem in which nothing is known but the model and the data.
     pub fn new(symbols: &'a Symbols, model: &'a Model, runs: &'a [Run]) -> Self {
-        Self { symbols, model, runs, starts: &[], initial: &[], noise: &[], bars: &[], stopped: &|| false }
+        Self { symbols, model, runs, starts: &[], initial: &[], sigmas: &[], stopped: &|| false }
     }
 
     pub(super) fn checked(&self) -> Result<(System, Table), SolveError> {
@@ -90,14 +91,22 @@ impl<'a> Problem<'a> {
 
     /// The stated noise of each field. Error bars need no law.
     pub(super) fn stated(&self) -> Vec<Option<Variance>> {
-        let barred = |field: usize| self.bars_of(0)[field].as_ref().map(|_| Variance::default());
-        (0..self.symbols.fields)
-            .map(|field| self.noise.get(field).copied().flatten().or_else(|| barred(field)))
-            .collect()
+        let law = |sigma: &Sigma| match *sigma {
+            Sigma::Absolute(sigma) => Variance { additive: sigma * sigma, ..Variance::default() },
+            Sigma::Relative(share) => Variance { proportional: share * share, ..Variance::default() },
+            Sigma::Counts => Variance { additive: LEAST_COUNT, linear: 1.0, proportional: 0.0 },
+            Sigma::Bars(_) => Variance::default(),
+        };
+        (0..self.symbols.fields).map(|field| self.sigmas.get(field)?.as_ref().map(law)).collect()
     }
 
+    /// The error bars of each field in a run, where it has some.
     pub(super) fn bars_of(&self, run: usize) -> Vec<Option<ArrayViewD<'a, f64>>> {
-        (0..self.symbols.fields).map(|field| Some(self.bars.get(run)?.get(field)?.as_ref()?.view())).collect()
+        let bars = |field: usize| match self.sigmas.get(field)? {
+            Some(Sigma::Bars(bars)) => Some(bars.get(run)?.view()),
+            _ => None,
+        };
+        (0..self.symbols.fields).map(bars).collect()
     }
 
     pub(super) fn unsolvable(&self) -> SolveError {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::problem::Problem;
 use super::result::{Estimate, Estimated, FirstState};
 use crate::System;
-use crate::fit::likelihood::{Likelihood, Predictor};
+use crate::fit::likelihood::{FASTER, Likelihood, Predictor};
 use crate::fit::noise::is_beyond_chance;
 use crate::fit::optimum::Optimum;
 use crate::fit::profile::Profile;
@@ -36,6 +36,8 @@ pub(super) struct Summary<'a> {
     /// The likely size of each slot and of each state.
     pub slots: &'a [f64],
     pub states: &'a [f64],
+    /// Whether intervals come from the profile of the likelihood, where that is affordable.
+    pub profiles: bool,
 }
 
 /// Takes the best of some optima, which come in the order of preference.
@@ -71,13 +73,9 @@ impl Summary<'_> {
         covariance.matrix *= inflation;
         let errors: Vec<Option<f64>> = (0..values.len()).map(|entry| covariance.error_of(entry)).collect();
         let likelihood = Likelihood {
-            table: self.table,
-            pieces: &best.pieces,
-            predictor,
-            weights: &best.weights,
             enough: 0.05 * inflation * best.readings() as f64 / chi2.max(f64::MIN_POSITIVE),
             steps: 15,
-            stopped: self.problem.stopped,
+            ..Likelihood::new(self.table, &best.pieces, predictor, &best.weights, self.problem.stopped)
         };
         let profile = Profile {
             likelihood,
@@ -87,7 +85,7 @@ impl Summary<'_> {
         };
         let is_wide =
             |entry: usize| errors[entry].is_none_or(|error| quantile * error > NARROW * values[entry].abs());
-        let affordable = best.readings() * values.len() <= MOST_PROFILED && self.system.axes == 1;
+        let affordable = best.readings() * values.len() <= MOST_PROFILED && self.profiles;
         let profiled = affordable && (0..values.len()).any(is_wide);
         let parameter = |(entry, &(slot, run)): (usize, &(usize, Option<usize>))| {
             let (value, bounds) = (values[entry], &self.table.bounds[entry]);
@@ -107,6 +105,7 @@ impl Summary<'_> {
                     && (value / own.value - 1.0).abs() > NARROW
             };
             deviance(other) - deviance(best) < ALIKE * inflation
+                && other.point.work() <= FASTER * best.point.work()
                 && parameters.iter().zip(&other.point.guess.parameters).any(outside)
         };
         let passes = best.pattern.is_white() && !refuted;

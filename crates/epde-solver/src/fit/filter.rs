@@ -68,7 +68,7 @@ impl<'a> Filter<'a> {
     }
 
     /// Carries the correction to the interval's end, and says whether the solution should be cut there.
-    pub fn close(&mut self, values: &mut [f64]) -> bool {
+    pub fn close(&mut self, values: &mut [f64], rates: &[f64]) -> bool {
         let d = self.spreads.len();
         let ((states, rows), mut flow) = (values.split_at_mut(d), Vec::with_capacity(d * d));
         for (state, row) in states.iter_mut().zip(rows.chunks_exact_mut(self.width + d)) {
@@ -84,8 +84,14 @@ impl<'a> Filter<'a> {
         self.covariance =
             (0..d * d).map(|at| dot(&half[at / d * d..][..d], &flow[at % d * d..][..d])).collect();
         self.growth = product(&self.growth);
-        let mut rows = self.growth.chunks_exact(d).zip(self.spreads);
-        let forgotten = rows.any(|(row, size)| row.iter().any(|entry| entry.abs() > FORGOTTEN * size));
+        // A shift along the motion is one in time. It is large during a fast jump, and passes with it.
+        let heading: Vec<f64> = rates.iter().zip(self.spreads).map(|(rate, spread)| rate / spread).collect();
+        let forgotten = (0..d).any(|column| {
+            let change: Vec<f64> =
+                (0..d).map(|row| self.growth[row * d + column] / self.spreads[row]).collect();
+            let along = dot(&change, &heading).powi(2) / dot(&heading, &heading).max(f64::MIN_POSITIVE);
+            dot(&change, &change) - along > FORGOTTEN * FORGOTTEN
+        });
         if forgotten {
             self.cut();
         }

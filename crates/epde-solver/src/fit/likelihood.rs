@@ -13,6 +13,10 @@ use crate::Cancelled;
 
 /// The most attempts at one step.
 const ATTEMPTS: usize = 7;
+/// Of two solutions that fit alike, one that takes this many times the work is an alias: it turns between samples.
+pub const FASTER: f64 = 1.7;
+/// A descent may still gain this many times what its next step promises.
+const HOPE: f64 = 10.0;
 
 /// Whether the caller no longer wants a fit. Any thread may ask.
 pub type Stopped<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -46,6 +50,13 @@ pub struct Point {
     pub chi2: f64,
 }
 
+impl Point {
+    /// The evaluations of the rates that its solutions took.
+    pub fn work(&self) -> f64 {
+        self.predictions.iter().map(|prediction| prediction.work).sum()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Likelihood<'a> {
     pub table: &'a Table,
@@ -56,6 +67,10 @@ pub struct Likelihood<'a> {
     /// A minimum is close enough once a step promises less than this many times the mean χ² of a reading.
     pub enough: f64,
     pub steps: usize,
+    /// A descent is given up once it will clearly end above this χ².
+    pub bar: f64,
+    /// Which entries of the table descend in their logarithms, and so keep their signs. They must be unbounded.
+    pub logarithmic: &'a [bool],
     pub stopped: Stopped<'a>,
 }
 
@@ -64,7 +79,32 @@ pub fn for_readings(pieces: &[Piece], value: impl Fn(&Reading) -> f64) -> Vec<Ve
     pieces.iter().map(|piece| piece.readings.iter().map(&value).collect()).collect()
 }
 
-impl Likelihood<'_> {
+impl<'a> Likelihood<'a> {
+    /// One whose minimum is wanted in full.
+    pub fn new(
+        table: &'a Table,
+        pieces: &'a [Piece],
+        predictor: &'a dyn Predictor,
+        weights: &'a [Vec<f64>],
+        stopped: Stopped<'a>,
+    ) -> Self {
+        Self {
+            table,
+            pieces,
+            predictor,
+            weights,
+            enough: 1e-5,
+            steps: 100,
+            bar: f64::INFINITY,
+            logarithmic: &[],
+            stopped,
+        }
+    }
+
+    fn is_logarithmic(&self, entry: usize) -> bool {
+        self.logarithmic.get(entry) == Some(&true)
+    }
+
     /// Solves the model on every piece.
     pub fn at(&self, guess: Guess, stopped: Stopped) -> Option<Point> {
         let predict = |(piece, start): (&Piece, &Vec<f64>)| {
@@ -102,7 +142,10 @@ impl Likelihood<'_> {
             .iter()
             .zip(&guess.starts)
             .flat_map(|(piece, start)| piece.free.iter().map(|&i| start[i]));
-        guess.parameters.iter().copied().chain(own).collect()
+        let unknown = |(entry, value): (usize, &f64)| {
+            if self.is_logarithmic(entry) { value.abs().ln() } else { *value }
+        };
+        guess.parameters.iter().enumerate().map(unknown).chain(own).collect()
     }
 
     /// A guess with other values for its unknowns.
@@ -112,7 +155,10 @@ impl Likelihood<'_> {
         for (piece, start) in self.pieces.iter().zip(&mut starts) {
             piece.free.iter().zip(&mut own).for_each(|(&state, &value)| start[state] = value);
         }
-        Guess { parameters: parameters.to_vec(), starts }
+        let value = |(entry, unknown): (usize, &f64)| {
+            if self.is_logarithmic(entry) { unknown.exp().copysign(like.parameters[entry]) } else { *unknown }
+        };
+        Guess { parameters: parameters.iter().enumerate().map(value).collect(), starts }
     }
 
     pub fn readings(&self) -> usize {
@@ -134,7 +180,16 @@ impl Likelihood<'_> {
                 }
             }
             let curvature = Array2::from_shape_vec((width, width), curvature).expect("a square");
-            Block { normal: Normal { curvature, descent: Array1::from(descent) }, shared }
+            let mut normal = Normal { curvature, descent: Array1::from(descent) };
+            for (column, &entry) in
+                (piece.free.len()..).zip(&shared).filter(|(_, entry)| self.is_logarithmic(**entry))
+            {
+                let value = point.guess.parameters[entry];
+                normal.descent[column] *= value;
+                normal.curvature.row_mut(column).mapv_inplace(|sum| sum * value);
+                normal.curvature.column_mut(column).mapv_inplace(|sum| sum * value);
+            }
+            Block { normal, shared }
         };
         let blocks = self.pieces.iter().zip(&point.predictions).zip(self.weights).map(block).collect();
         Arrow::new(blocks, self.table.entries.len())
@@ -157,6 +212,8 @@ impl LeastSquares<Arrow> for Likelihood<'_> {
     }
 
     fn is_settled(&self, point: &Point, gain: f64) -> bool {
-        gain <= self.enough * point.chi2 / self.readings() as f64 || (self.stopped)()
+        gain <= self.enough * point.chi2 / self.readings() as f64
+            || point.chi2 - HOPE * gain > self.bar
+            || (self.stopped)()
     }
 }

@@ -13,6 +13,9 @@ use crate::System;
 const RIDGE: f64 = 1e-4;
 /// A parameter in an exponent, if nothing else is known.
 const EXPONENT: f64 = 2.0;
+/// The weights of a mere guess, such as that a logarithm is taken of a ratio, and of a certainty.
+const LOOSELY: f64 = 0.1;
+const FIRMLY: f64 = 100.0;
 
 /// What the data say of sizes.
 pub struct Known<'a> {
@@ -20,6 +23,8 @@ pub struct Known<'a> {
     pub starts: &'a [Option<f64>],
     /// The size of a leaf, unless it belongs to a hidden field.
     pub size: &'a dyn Fn(Leaf) -> Option<f64>,
+    /// A field's first value, if it is known.
+    pub first: &'a dyn Fn(usize) -> Option<f64>,
     /// What a derivative divides its field's size by.
     pub divisor: &'a dyn Fn(Jet) -> f64,
 }
@@ -55,14 +60,18 @@ impl Magnitudes {
             let row = analysis.form(expr) - analysis.form(&jet.into());
             analysis.rows.push(row);
         }
-        let entry = |i: usize, j: usize| analysis.rows.iter().map(|row| row[i] * row[j]).sum::<f64>();
-        let normal = Normal {
-            curvature: Array2::from_shape_fn((width, width), |(i, j)| {
-                entry(i, j) + if i == j { RIDGE } else { 0.0 }
-            }),
-            descent: Array1::from_shape_fn(width, |i| -entry(i, width)),
-        };
-        let logarithms = normal.solve().map_or_else(|| vec![0.0; width], |(step, _)| step);
+        // A hidden field is at least as large as its known first value, and may be far larger.
+        let firsts =
+            (0..system.fields.len()).filter(|&field| (known.size)(Leaf::Jet(Jet::of(field))).is_none());
+        let firsts = firsts.filter_map(|field| Some((parameters + field, (known.first)(field)?.abs())));
+        let (firsts, mut logarithms): (Vec<_>, _) = (firsts.collect(), vec![f64::INFINITY; width]);
+        for _ in 0..2 {
+            for &(field, first) in &firsts {
+                let weight = if logarithms[field] < first.ln() { FIRMLY } else { LOOSELY };
+                analysis.rows.push(analysis.unknown(field, first.recip()) * weight);
+            }
+            logarithms = analysis.solve();
+        }
         let mut sizes: Vec<f64> = logarithms.into_iter().map(f64::exp).collect();
         let given = |start: &Option<f64>| start.filter(|start| *start != 0.0).map(f64::abs);
         sizes.iter_mut().zip(known.starts).for_each(|(size, start)| *size = given(start).unwrap_or(*size));
@@ -73,6 +82,18 @@ impl Magnitudes {
 }
 
 impl Analysis<'_> {
+    fn solve(&self) -> Vec<f64> {
+        let (width, entry) =
+            (self.width, |i: usize, j: usize| self.rows.iter().map(|row| row[i] * row[j]).sum::<f64>());
+        let normal = Normal {
+            curvature: Array2::from_shape_fn((width, width), |(i, j)| {
+                entry(i, j) + if i == j { RIDGE } else { 0.0 }
+            }),
+            descent: Array1::from_shape_fn(width, |i| -entry(i, width)),
+        };
+        normal.solve().map_or_else(|| vec![0.0; width], |(step, _)| step)
+    }
+
     fn constant(&self, size: f64) -> Form {
         let mut form = Form::zeros(self.width + 1);
         form[self.width] = if size.is_normal() { size.abs().ln() } else { 0.0 };
@@ -103,9 +124,9 @@ impl Analysis<'_> {
             Expr::Product(_) | Expr::Call(Function::Abs, _) => sum,
             Expr::Power(_, exponent) => sum * exponent.0,
             Expr::Call(Function::Sqrt, _) => sum * 0.5,
-            Expr::Call(Function::Log | Function::Sign, _) => self.constant(1.0),
-            Expr::Call(..) => {
-                self.rows.push(sum);
+            Expr::Call(Function::Sign, _) => self.constant(1.0),
+            Expr::Call(function, _) => {
+                self.rows.push(if *function == Function::Log { sum * LOOSELY } else { sum });
                 self.constant(1.0)
             }
             Expr::Binary(Operator::Pow, pair) => {

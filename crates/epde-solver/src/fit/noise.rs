@@ -3,13 +3,13 @@
 use super::pieces::{Piece, Prediction, Reading};
 
 /// The gain in twice the log-likelihood that a part in proportion to the value must bring.
-const PROPORTIONAL_EVIDENCE: f64 = 4.0;
+const PROPORTIONAL_EVIDENCE: f64 = 3.0;
 /// The additive parts that are tried with it lie this many to a decade below the field's size, down to the finest.
 const PER_DECADE: i32 = 4;
 /// No reading is taken to be more precise than this share of its field's size.
 const FINEST: f64 = 1e-8;
 /// A field with fewer degrees of freedom shares the others' relative noise.
-const FEWEST_FOR_OWN: f64 = 3.0;
+pub const FEWEST_FOR_OWN: f64 = 3.0;
 /// The variance law is fitted on about this many readings.
 const SAMPLE: usize = 4000;
 /// A statistic is beyond chance at this many standard deviations.
@@ -49,8 +49,20 @@ pub struct Residual {
     pub freedom: f64,
 }
 
+/// The laws that a field of some size may have, but for a factor, each with its price in deviance. The even one
+/// comes first.
+pub fn priced_shapes(size: f64) -> impl Iterator<Item = (f64, Variance)> {
+    let mixed = move |step: i32| {
+        let knee = size * 10f64.powf(-f64::from(step) / f64::from(PER_DECADE));
+        (PROPORTIONAL_EVIDENCE, Variance { additive: knee * knee, linear: 0.0, proportional: 1.0 })
+    };
+    [(0.0, Variance { additive: 1.0, ..Variance::default() })]
+        .into_iter()
+        .chain((1 - PER_DECADE..=6 * PER_DECADE).map(mixed))
+}
+
 /// The law of each field, by restricted maximum likelihood.
-pub fn estimate(fields: &[Vec<Residual>], sizes: &[f64]) -> Vec<Variance> {
+pub fn estimate(fields: &[Vec<Residual>], sizes: &[f64], even_only: bool) -> Vec<Variance> {
     let freedom = |residuals: &[Residual]| residuals.iter().map(|residual| residual.freedom).sum::<f64>();
     let relative =
         |(own, size): (&Vec<Residual>, &f64)| own.iter().map(|r| r.square).sum::<f64>() / (size * size);
@@ -61,14 +73,9 @@ pub fn estimate(fields: &[Vec<Residual>], sizes: &[f64]) -> Vec<Variance> {
             return Variance { additive: pooled * size * size, ..Variance::default() };
         }
         let sample: Vec<Residual> = own.iter().step_by((own.len() / SAMPLE) | 1).copied().collect();
-        let even = Variance { additive: 1.0, ..Variance::default() };
-        let mixed = (-PER_DECADE..=6 * PER_DECADE).map(|step| {
-            let knee = size * 10f64.powf(-f64::from(step) / f64::from(PER_DECADE));
-            Variance { additive: knee * knee, linear: 0.0, proportional: 1.0 }
-        });
-        let priced = mixed.map(|shape| (scaled(shape, &sample).1 + PROPORTIONAL_EVIDENCE, shape));
-        let best = priced
-            .fold((scaled(even, &sample).1, even), |best, next| if next.0 < best.0 { next } else { best });
+        let shapes = priced_shapes(size).take(if even_only { 1 } else { usize::MAX });
+        let judged = shapes.map(|(price, shape)| (scaled(shape, &sample).1 + price, shape));
+        let best = judged.reduce(|best, next| if next.0 < best.0 { next } else { best }).unwrap_or_default();
         scaled(best.1, own).0
     };
     fields.iter().zip(sizes).map(law).collect()
@@ -112,6 +119,7 @@ impl Pattern {
                 residuals
                     .extend(own.map(|((reading, value), weight)| (reading.value - value) * weight.sqrt()));
             }
+            let most = pattern.inflation;
             let (count, squares) = (residuals.len() as f64, epde_linalg::dot(&residuals, &residuals));
             let correlation = residuals.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>() / squares;
             if correlation * count.sqrt() > BEYOND_CHANCE {
@@ -124,6 +132,7 @@ impl Pattern {
                 pattern.excess = pattern.excess.max(1.0 + slow * BATCHES as f64 / count);
                 pattern.inflation = pattern.inflation.max(slow);
             }
+            pattern.inflation = pattern.inflation.min(most.max(count));
         }
         pattern
     }

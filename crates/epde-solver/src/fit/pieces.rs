@@ -74,9 +74,18 @@ pub struct Prediction {
     pub states: Vec<f64>,
     /// The samples at which a chaotic solution has forgotten its first state.
     pub cuts: Vec<usize>,
+    /// The evaluations of the rates that it took.
+    pub work: f64,
 }
 
 impl Prediction {
+    /// From a column of slopes for each parameter.
+    pub fn of_columns(values: Vec<f64>, columns: &[Vec<f64>]) -> Self {
+        let slopes =
+            (0..values.len()).flat_map(|row| columns.iter().map(move |column| column[row])).collect();
+        Self { values, slopes, ..Self::default() }
+    }
+
     /// The slopes of a reading.
     pub fn row(&self, reading: usize) -> &[f64] {
         let width = self.slopes.len() / self.values.len();

@@ -54,7 +54,7 @@ impl Forcing {
     }
 }
 
-/// A run of a series as one piece. `bars` holds the variance of each sample, for the fields that state it.
+/// A run of a series as one piece. `bars` holds the deviation of each sample, for the fields that state it.
 pub fn piece(position: usize, run: &Run, bars: &[Option<ArrayViewD<f64>>], free: Vec<usize>) -> Piece {
     let (dates, fields) = (dates(run), Vec::from_iter((0..bars.len()).map(|field| run.values(field))));
     let rows = order(&dates);
@@ -63,7 +63,7 @@ pub fn piece(position: usize, run: &Run, bars: &[Option<ArrayViewD<f64>>], free:
         for (field, values) in fields.iter().enumerate().filter(|(_, values)| !values[[row]].is_nan()) {
             let time = dates[row] - origin;
             times.extend((times[times.len() - 1] < time).then_some(time));
-            let bar = bars[field].as_ref().map(|bars| bars[[row]]);
+            let bar = bars[field].as_ref().map(|bars| bars[[row]].powi(2));
             readings.push(Reading { sample: times.len() - 1, field, value: values[[row]], bar });
         }
     }

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::likelihood::{Point, Stopped};
+use super::likelihood::{FASTER, Guess, Point, Stopped};
+use super::table::Table;
 
 /// Starts are made in batches of this size, whatever the threads.
 const BATCH: usize = 4;
@@ -14,29 +15,50 @@ const FEWEST_IN_DOUBT: usize = 20;
 const MOST: usize = 48;
 /// Minima are the same if all their parameters agree in size within this share.
 const SAME: f64 = 0.05;
-/// The most minima that are kept, and by how many mean squares they may exceed the best.
+/// The most minima that are kept besides the best, and by how many mean squares or what factor they may exceed it.
 const KEPT: usize = 3;
 const CONTENDER: f64 = 12.0;
+const CONTENDING: f64 = 1.3;
+/// The most exchanges that are tried, of parameters within this factor of each other.
+const MOST_SWAPS: usize = 4;
+const ALIKE: f64 = 1e3;
 /// The mean square of a reading, in units of its field's variance, that a rough solution cannot resolve.
 const RESOLVED: f64 = 1e-7;
+/// The share of χ² by which rough descents to one minimum differ.
+const ROUGHNESS: f64 = 0.005;
+/// A descent that will end at this multiple of the best χ² is given up.
+const HOPELESS: f64 = 3.0;
 
-/// Distinct minima that fit about alike, the preferred one first. Among equals that is the one from the
-/// user's start if `honour_first`, and otherwise the one with the fewest negative numbers.
+/// Where a descent starts.
+pub enum Start {
+    /// At the draw with this number.
+    Drawn(usize),
+    From(Guess),
+}
+
+impl Start {
+    pub fn index(&self) -> usize {
+        if let Self::Drawn(index) = self { *index } else { 0 }
+    }
+}
+
+/// Distinct minima that fit about alike, in the order of preference: that from the user's start if
+/// `honour_first`, and then those with the fewest negative numbers and no needlessly fast motion. `descend`
+/// also takes a χ² above which its minimum is of no interest.
 pub fn minima(
-    descend: impl Fn(usize) -> Option<Point> + Sync,
+    table: &Table,
+    descend: impl Fn(Start, f64) -> Option<Point> + Sync,
     is_white: impl Fn(&Point) -> bool,
     honour_first: bool,
     stopped: Stopped,
 ) -> Vec<Point> {
     let mut found: Vec<(usize, Point)> = Vec::new();
-    let excess = |point: &Point, best: &Point| {
-        let readings = best.predictions.iter().map(|prediction| prediction.values.len()).sum::<usize>();
-        (point.chi2 - best.chi2) / (best.chi2 / readings as f64 + RESOLVED * readings as f64)
-    };
+    let by_chi2 = |a: &(usize, Point), b: &(usize, Point)| a.1.chi2.total_cmp(&b.1.chi2);
     for made in (BATCH..=MOST).step_by(BATCH) {
+        let bar = found.first().map_or(f64::INFINITY, |(_, best)| HOPELESS * best.chi2);
         let batch = (made - BATCH..made).into_par_iter().filter(|&index| index == 0 || !stopped());
-        found.par_extend(batch.filter_map(|index| Some((index, descend(index)?))));
-        found.sort_by(|a, b| a.1.chi2.total_cmp(&b.1.chi2));
+        found.par_extend(batch.filter_map(|index| Some((index, descend(Start::Drawn(index), bar)?))));
+        found.sort_by(by_chi2);
         let settled = found.first().is_some_and(|(_, best)| {
             let hits = found.iter().filter(|(_, point)| excess(point, best) < 2.0).count();
             hits >= HITS && made >= if is_white(best) { FEWEST } else { FEWEST_IN_DOUBT }
@@ -45,26 +67,60 @@ pub fn minima(
             break;
         }
     }
-    let Some((_, best)) = found.first().cloned() else { return Vec::new() };
-    found.retain(|(_, point)| excess(point, &best) < CONTENDER);
+    let Some((_, first)) = found.first().cloned() else { return Vec::new() };
+    let swapped = swaps(table, &first.guess).into_par_iter().filter(|_| !stopped());
+    found.par_extend(
+        swapped.filter_map(|guess| Some((MOST, descend(Start::From(guess), HOPELESS * first.chi2)?))),
+    );
+    found.sort_by(by_chi2);
+
+    let best = found[0].1.clone();
+    found.retain(|(_, point)| excess(point, &best) < CONTENDER || point.chi2 < CONTENDING * best.chi2);
+    let least_work = found.iter().map(|(_, point)| point.work()).fold(f64::INFINITY, f64::min);
     found.sort_by_key(|(index, point)| {
-        let numbers = point.guess.parameters.iter().chain(point.guess.starts.iter().take(1).flatten());
-        let negative = numbers.filter(|value| **value < 0.0).count();
-        if excess(point, &best) < 1.0 {
-            (0, !(honour_first && *index == 0), negative, *index)
-        } else {
-            (1, true, 0, 0)
-        }
+        let negative = |numbers: &[f64]| numbers.iter().filter(|value| **value < 0.0).count();
+        let signs = [negative(&point.guess.parameters), negative(&point.guess.starts[0])];
+        (!(honour_first && *index == 0), point.work() > FASTER * least_work, signs)
     });
+    let same = |a: &Point, b: &Point| {
+        let mut pairs = a.guess.parameters.iter().zip(&b.guess.parameters);
+        pairs.all(|(a, b)| (a.abs() - b.abs()).abs() <= SAME * a.abs().max(b.abs()))
+            && excess(a, b).abs() < CONTENDER
+    };
     let mut distinct: Vec<Point> = Vec::new();
     for (_, point) in found {
-        let same = |other: &Point| {
-            let mut pairs = point.guess.parameters.iter().zip(&other.guess.parameters);
-            pairs.all(|(a, b)| (a.abs() - b.abs()).abs() <= SAME * a.abs().max(b.abs()))
-        };
-        if distinct.len() < KEPT && !distinct.iter().any(same) {
+        if distinct.len() < KEPT && !distinct.iter().any(|other| same(other, &point)) {
             distinct.push(point);
         }
     }
+    if distinct.iter().all(|point| excess(point, &best) > 1.0) {
+        distinct.push(best);
+    }
     distinct
+}
+
+/// By how many mean squares a rough minimum exceeds another.
+fn excess(point: &Point, best: &Point) -> f64 {
+    let readings = best.predictions.iter().map(|prediction| prediction.values.len()).sum::<usize>() as f64;
+    (point.chi2 - best.chi2) / (best.chi2 * (1.0 / readings + ROUGHNESS) + RESOLVED * readings)
+}
+
+/// A guess with two shared parameters exchanged, for the pairs that are most alike in size. Rates in a chain
+/// can often change places, and draws may miss that.
+fn swaps(table: &Table, guess: &Guess) -> Vec<Guess> {
+    let (values, shared) =
+        (&guess.parameters, || (0..table.entries.len()).filter(|&i| table.entries[i].1.is_none()));
+    let distance = |&(a, b): &(usize, usize)| (values[a] / values[b]).ln().abs();
+    let fits = |a: usize, b: usize| table.bounds[a].contains(&values[b]);
+    let pairs = shared().flat_map(|a| shared().filter(move |&b| b < a).map(move |b| (a, b)));
+    let mut pairs: Vec<_> = pairs
+        .filter(|&(a, b)| (SAME..ALIKE.ln()).contains(&distance(&(a, b))) && fits(a, b) && fits(b, a))
+        .collect();
+    pairs.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let swapped = |(a, b): (usize, usize)| {
+        let mut guess = guess.clone();
+        guess.parameters.swap(a, b);
+        guess
+    };
+    pairs.into_iter().take(MOST_SWAPS).map(swapped).collect()
 }

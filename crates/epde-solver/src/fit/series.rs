@@ -1,4 +1,4 @@
-//! The optima of a model on series: a search on part of the data, and then the fit on all.
+//! The fit of a model on series, from a rough guess.
 //!
 //! A record with few turns is solved in one shot from the start. One with many is first followed by a filter,
 //! whose memory then grows until it is no longer needed. Chaos is cut into pieces that one shot can span.
@@ -7,30 +7,22 @@ use epde_core::{Jet, Leaf};
 
 use super::likelihood::{Guess, Likelihood, Point, Predictor, Stopped, for_readings};
 use super::magnitudes::{Known, Magnitudes};
-use super::noise::Pattern;
 use super::pieces::Piece;
 use super::runs::Forcing;
-use super::search::minima;
 use super::shooting::{Following, Shooting};
-use super::starts::Draw;
-use super::survey::{Survey, median, moments};
+use super::survey::Survey;
 use super::table::Table;
-use super::waves;
 use crate::System;
 use crate::series::Program;
 
 /// With more turns than this, a record needs the filter.
-const MOST_TURNS: f64 = 10.0;
-/// The search sees at most so many turns of a run and readings of a turn, and takes runs until it has enough.
-const SEARCH_TURNS: f64 = 60.0;
-const SEARCH_DENSITY: f64 = 8.0;
-const SEARCH_READINGS: usize = 400;
+pub(super) const MOST_TURNS: f64 = 10.0;
 /// The relative error of a step during the search.
-const ROUGH: f64 = 1e-4;
+pub(super) const ROUGH: f64 = 1e-4;
 /// The filter's memories, in units of the data's pace.
-const MEMORIES: [f64; 4] = [0.5, 2.0, 8.0, 32.0];
-/// A shot needs no more help if its χ² is within this factor of the filter's, or its mean square below this.
-const AS_GOOD: f64 = 1.3;
+pub(super) const MEMORIES: [f64; 4] = [0.5, 2.0, 8.0, 32.0];
+/// A shot needs no more help if it beats the filter; or, with so many readings, if its mean square is below this.
+const LONG: usize = 5000;
 const CLOSE: f64 = 1e-2;
 
 pub struct SeriesFit<'a> {
@@ -44,67 +36,21 @@ pub struct SeriesFit<'a> {
     /// What is known of each state at the start, and the user's start for each slot.
     pub known: &'a [Option<f64>],
     pub given: &'a [Option<f64>],
+    /// See [`Shooting::patience`].
+    pub patience: f64,
     pub stopped: Stopped<'a>,
 }
 
 impl SeriesFit<'_> {
-    /// The distinct minima on part of the data, as guesses for all of it, with the spread of each state.
-    pub fn search(&self) -> Vec<(Guess, Vec<f64>)> {
-        let (pieces, magnitudes, spreads) = (self.sample(), self.magnitudes(), self.likely_spreads());
-        // A hidden state may be far smaller than it was taken for.
-        let sizes: Vec<f64> = spreads.iter().map(|spread| 0.1 * spread).collect();
-        let plain = Shooting { sizes: &sizes, tolerance: ROUGH, patience: 1.0, ..self.shooting(&spreads) };
-        let filter = Shooting { following: Some(self.following(MEMORIES[0], &spreads)), ..plain };
-        let weights = self.weights(&pieces);
-        let rough = |predictor| Likelihood {
-            enough: 0.02,
-            steps: 40,
-            ..self.likelihood(&pieces, predictor, &weights)
-        };
-        let (plain, filter) = (rough(&plain as &dyn Predictor), rough(&filter));
-        let mut frequencies = Vec::new();
-        self.system.rates.iter().for_each(|rate| waves::frequencies(rate, &mut frequencies));
-        let peaks =
-            if frequencies.is_empty() { Vec::new() } else { waves::peaks(&pieces[0], &self.survey.spreads) };
-        let descend = |index: usize| {
-            let mut draw = Draw::new(index);
-            let mut parameters = draw.parameters(self.table, &magnitudes, self.given);
-            // Two starts in three take each wave from a peak of the data.
-            for (wave, (slot, frequency)) in
-                frequencies.iter().enumerate().filter(|_| index % 3 != 0 && !peaks.is_empty())
-            {
-                let value = waves::solve(frequency, peaks[(index / 3 + wave) % peaks.len()]);
-                let entries = parameters.iter_mut().zip(&self.table.entries).zip(&self.table.bounds);
-                entries
-                    .filter(|((_, entry), bounds)| entry.0 == *slot && bounds.contains(&value))
-                    .for_each(|((own, _), _)| *own = value);
-            }
-            let hidden: Vec<f64> = spreads.iter().map(|&spread| draw.around(spread, 1.0)).collect();
-            let guess =
-                Guess { parameters, starts: pieces.iter().map(|piece| self.start(piece, &hidden)).collect() };
-            if self.survey.turns > MOST_TURNS {
-                return filter.descend(guess);
-            }
-            let direct = if index % 4 == 3 { None } else { plain.descend(guess.clone()) };
-            direct.or_else(|| plain.descend(Likelihood { steps: 8, ..filter }.descend(guess)?.guess))
-        };
-        let is_white = |point: &Point| {
-            Pattern::of(&pieces, &point.predictions, &weights, self.survey.sizes.len()).is_white()
-        };
-        let found = minima(descend, is_white, self.given.iter().any(Option::is_some), self.stopped);
-        found
-            .into_iter()
-            .map(|point| (self.extended(&point, &pieces), self.spreads(&point, &spreads)))
-            .collect()
-    }
-
     /// The minimum on all the data near a guess, with even weights, and the pieces that it is made of.
     pub fn refine(&self, guess: Guess, spreads: &[f64]) -> Option<(Vec<Piece>, Point)> {
         let plain = Shooting { tolerance: ROUGH / 100.0, ..self.shooting(spreads) };
         let descend = |pieces: &[Piece], memory: Option<f64>, steps: usize, guess: Guess| {
             let shooting =
                 Shooting { following: memory.map(|memory| self.following(memory, spreads)), ..plain };
-            Likelihood { enough: 0.1, steps, ..self.likelihood(pieces, &shooting, &self.weights(pieces)) }
+            let weights = self.weights(pieces);
+            let likelihood = self.likelihood(pieces, &shooting, &weights);
+            Likelihood { enough: 0.1 + 1e-3 * likelihood.readings() as f64, steps, ..likelihood }
                 .descend(guess)
         };
         if self.survey.turns <= MOST_TURNS {
@@ -120,7 +66,7 @@ impl SeriesFit<'_> {
         let (pieces, mut guess) = self.cut(&followed);
         let readings: usize = pieces.iter().map(|piece| piece.readings.len()).sum();
         let mut best = descend(&pieces, None, 25, guess.clone());
-        let bar = (AS_GOOD * followed.chi2).max(CLOSE * readings as f64);
+        let bar = followed.chi2.max(if readings > LONG { CLOSE * readings as f64 } else { 0.0 });
         if best.as_ref().is_none_or(|best| best.chi2 > bar) && !(self.stopped)() {
             for memory in MEMORIES {
                 guess = descend(&pieces, Some(memory), 8, guess.clone()).map_or(guess, |point| point.guess);
@@ -129,6 +75,14 @@ impl SeriesFit<'_> {
             best = both.min_by(|a, b| a.chi2.total_cmp(&b.chi2));
         }
         Some((pieces, best?))
+    }
+
+    /// The guess with these values of the slots, and about how far each state ranges.
+    pub fn around(&self, slots: &[f64]) -> (Guess, Vec<f64>) {
+        let (spreads, parameters) =
+            (self.likely_spreads(), self.table.entries.iter().map(|&(slot, _)| slots[slot]));
+        let starts = self.runs.iter().map(|run| self.start(run, &spreads)).collect();
+        (Guess { parameters: parameters.collect(), starts }, spreads)
     }
 
     /// About how far each state ranges, before any solution.
@@ -148,7 +102,7 @@ impl SeriesFit<'_> {
             forcing: self.forcing,
             sizes,
             tolerance: ROUGH,
-            patience: 30.0,
+            patience: self.patience,
             following: None,
         }
     }
@@ -159,15 +113,7 @@ impl SeriesFit<'_> {
         predictor: &'s dyn Predictor,
         weights: &'s [Vec<f64>],
     ) -> Likelihood<'s> {
-        Likelihood {
-            table: self.table,
-            pieces,
-            predictor,
-            weights,
-            enough: 1e-5,
-            steps: 100,
-            stopped: self.stopped,
-        }
+        Likelihood::new(self.table, pieces, predictor, weights, self.stopped)
     }
 
     /// Weights under which each field counts by its spread.
@@ -175,7 +121,7 @@ impl SeriesFit<'_> {
         for_readings(pieces, |reading| self.survey.spreads[reading.field].powi(-2))
     }
 
-    fn following<'s>(&'s self, memory: f64, states: &'s [f64]) -> Following<'s> {
+    pub(super) fn following<'s>(&'s self, memory: f64, states: &'s [f64]) -> Following<'s> {
         let Survey { pace, spreads, .. } = self.survey;
         Following { memory: memory * pace, interval: 0.5 * memory.min(1.0) * pace, states, fields: spreads }
     }
@@ -191,38 +137,19 @@ impl SeriesFit<'_> {
             if let Some(input) = inputs.iter().position(|&input| input == jet) {
                 return Some(self.forcing.iter().map(|run| run.signals[input].size()).fold(0.0, f64::max));
             }
-            let known =
-                || self.known[self.system.state_of(Jet::of(jet.variable))?].filter(|value| *value != 0.0);
-            let measured = sizes[jet.variable]
+            let size = sizes[jet.variable]
                 .map(|size| if jet.is_derivative() { spreads[jet.variable] } else { size });
-            measured.or_else(known).map(|size| size.abs() / self.divisor(jet))
+            size.map(|size| size / self.divisor(jet))
         };
+        let first = |field| self.known[self.system.state_of(Jet::of(field))?].filter(|value| *value != 0.0);
         Magnitudes::new(
             self.system,
-            &Known { starts: self.given, size: &size, divisor: &|jet| self.divisor(jet) },
+            &Known { starts: self.given, size: &size, first: &first, divisor: &|jet| self.divisor(jet) },
         )
     }
 
-    /// The part of the data that the search sees.
-    fn sample(&self) -> Vec<Piece> {
-        let (fields, pace) = (self.survey.sizes.len(), self.survey.pace);
-        let reduced = |run: &Piece| {
-            let most = if self.survey.turns > SEARCH_TURNS { SEARCH_TURNS * pace } else { f64::INFINITY };
-            let head = run.part(0..run.times.partition_point(|&time| time <= most), 0);
-            let wanted = SEARCH_DENSITY * self.survey.turns.clamp(MOST_TURNS, SEARCH_TURNS);
-            head.thinned((head.times.len() / wanted as usize).max(1), fields)
-        };
-        let longest = self
-            .runs
-            .iter()
-            .max_by_key(|run| run.readings.len())
-            .map_or(1, |run| reduced(run).readings.len());
-        let count = SEARCH_READINGS.div_ceil(longest.max(1)).max(3);
-        self.runs.iter().step_by(self.runs.len().div_ceil(count)).map(reduced).collect()
-    }
-
     /// A guess of a piece's first state. A measured one comes from the first readings, and a hidden one is given.
-    fn start(&self, piece: &Piece, hidden: &[f64]) -> Vec<f64> {
+    pub(super) fn start(&self, piece: &Piece, hidden: &[f64]) -> Vec<f64> {
         let guess = |(i, state): (usize, &Jet)| {
             let series = piece.series(state.variable);
             let Some(&(time, first)) = series.first() else {
@@ -241,41 +168,6 @@ impl SeriesFit<'_> {
             .enumerate()
             .map(|(i, state)| self.known[i].unwrap_or_else(|| guess((i, state))))
             .collect()
-    }
-
-    /// A guess for all runs. Those that the search did not see start from the median of the others.
-    fn extended(&self, point: &Point, seen: &[Piece]) -> Guess {
-        let Guess { parameters, starts } = &point.guess;
-        let typical =
-            |value: &dyn Fn(usize) -> f64| median((0..seen.len()).map(value).collect()).unwrap_or(0.0);
-        let hidden: Vec<f64> =
-            (0..self.known.len()).map(|state| typical(&|piece| starts[piece][state])).collect();
-        let position = |run: usize| seen.iter().position(|piece| piece.run == run);
-        let start = |run: &Piece| {
-            position(run.run).map_or_else(|| self.start(run, &hidden), |piece| starts[piece].clone())
-        };
-        let parameter = |(&(slot, run), &value): (&(usize, Option<usize>), &f64)| match run.map(position) {
-            Some(None) => typical(&|piece| self.table.values(parameters, seen[piece].run)[slot]),
-            _ => value,
-        };
-        Guess {
-            parameters: self.table.entries.iter().zip(parameters).map(parameter).collect(),
-            starts: self.runs.iter().map(start).collect(),
-        }
-    }
-
-    /// How far each state ranges along a solution.
-    fn spreads(&self, point: &Point, otherwise: &[f64]) -> Vec<f64> {
-        let spread = |(state, &otherwise): (usize, &f64)| {
-            let own = point
-                .predictions
-                .iter()
-                .flat_map(|piece| piece.states.iter().skip(state).step_by(self.known.len()));
-            Some(moments(&own.copied().collect::<Vec<_>>()).1.sqrt())
-                .filter(|spread| spread.is_normal())
-                .unwrap_or(otherwise)
-        };
-        otherwise.iter().enumerate().map(spread).collect()
     }
 
     /// The runs in pieces, cut where the filter's solution forgot its start, and a guess from that solution.

@@ -71,7 +71,7 @@ impl Predictor for Shooting<'_> {
         let longest = (span.end - span.start) / FEWEST_STEPS;
         let mut stepping = Stepping { tolerance: self.tolerance, longest, step: None };
         let stops = piece.times.len() + signals.iter().map(|signal| signal.stops(&span)).sum::<usize>();
-        let mut evaluations = self.patience * (LEAST_EVALUATIONS + EVALUATIONS * stops as f64);
+        let evaluations = self.patience * (LEAST_EVALUATIONS + EVALUATIONS * stops as f64);
         let (mut prediction, mut row) = (Prediction::default(), vec![0.0; columns]);
         let (mut first, mut readings) = (0, piece.readings.iter().peekable());
         loop {
@@ -81,12 +81,13 @@ impl Predictor for Shooting<'_> {
                 filter.open(&mut values, (length * length / (times.len() - 1).max(1) as f64).min(1e2));
                 series.disturb();
             }
-            let mut record = Record::series(times, &values, d, 0.0, cancelled).allowing(evaluations);
+            let mut record =
+                Record::series(times, &values, d, 0.0, cancelled).allowing(evaluations - prediction.work);
             integrate::run(&mut series, &mut values, &mut stepping, &mut record);
             if record.halt(0.0).is_some() {
                 return None;
             }
-            evaluations -= record.spent / record.evaluation();
+            prediction.work += record.spent / record.evaluation();
             let samples =
                 (first..).zip(record.lists[0].chunks_exact(values.len())).skip(usize::from(first > 0));
             for (sample, values) in samples {
@@ -111,7 +112,12 @@ impl Predictor for Shooting<'_> {
             if first + 1 == piece.times.len() {
                 return prediction.slopes.iter().all(|slope| slope.is_finite()).then_some(prediction);
             }
-            if filter.as_mut().is_some_and(|filter| filter.close(&mut values)) {
+            if filter.as_mut().is_some_and(|filter| {
+                filter.close(
+                    &mut values,
+                    &series.field.rates(piece.times[first], &prediction.states[first * d..]),
+                )
+            }) {
                 prediction.cuts.push(first);
             }
         }

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use epde_core::{Expr, Function, Leaf};
 
 use super::pieces::Piece;
+use super::table::Table;
 
 /// The peaks that are tried, and the frequencies in the width of one.
 const PEAKS: usize = 4;
@@ -12,8 +13,36 @@ const OVERSAMPLING: usize = 4;
 /// The most readings in the periodogram.
 const MOST_READINGS: usize = 1000;
 
+/// The waves of a model, and the frequencies that stand out in the data.
+pub struct Waves {
+    frequencies: Vec<(usize, Expr)>,
+    peaks: Vec<f64>,
+}
+
+impl Waves {
+    pub fn new(rates: &[Expr], piece: &Piece, spreads: &[f64]) -> Self {
+        let mut found = Vec::new();
+        rates.iter().for_each(|rate| frequencies(rate, &mut found));
+        Self { peaks: if found.is_empty() { Vec::new() } else { peaks(piece, spreads) }, frequencies: found }
+    }
+
+    /// Puts each wave on a peak, in every start but the first.
+    pub fn tune(&self, start: usize, table: &Table, parameters: &mut [f64]) {
+        for (wave, (slot, frequency)) in self.frequencies.iter().enumerate().filter(|_| start > 0) {
+            // The highest peak gets the most starts, and the last turn of all keeps its random value.
+            let Some(&peak) = self.peaks.get((start.trailing_zeros() as usize + wave) % (PEAKS + 1)) else {
+                continue;
+            };
+            let value = solve(frequency, peak);
+            for ((own, entry), bounds) in parameters.iter_mut().zip(&table.entries).zip(&table.bounds) {
+                *own = if entry.0 == *slot && bounds.contains(&value) { value } else { *own };
+            }
+        }
+    }
+}
+
 /// Appends the angular frequency of each wave in time, where that is one parameter's doing, with its slot.
-pub fn frequencies(expr: &Expr, found: &mut Vec<(usize, Expr)>) {
+fn frequencies(expr: &Expr, found: &mut Vec<(usize, Expr)>) {
     if let Expr::Call(Function::Sin | Function::Cos, phase) = expr {
         let frequency = phase.partial(Leaf::Coordinate(0));
         if let [Leaf::Slot(slot)] = frequency.leaves()[..]
@@ -26,13 +55,13 @@ pub fn frequencies(expr: &Expr, found: &mut Vec<(usize, Expr)>) {
 }
 
 /// The value of its parameter at which a frequency, such as `2*pi/T`, takes a value.
-pub fn solve(frequency: &Expr, value: f64) -> f64 {
+fn solve(frequency: &Expr, value: f64) -> f64 {
     let at = |parameter: f64| -> f64 { frequency.evaluate(&|_| parameter) };
     (value / at(1.0).abs()).powf((at(2.0) / at(1.0)).log2().recip())
 }
 
 /// The angular frequencies of the highest peaks in the periodogram of a piece's changes, the highest first.
-pub fn peaks(piece: &Piece, spreads: &[f64]) -> Vec<f64> {
+fn peaks(piece: &Piece, spreads: &[f64]) -> Vec<f64> {
     let fields: Vec<Vec<(f64, f64)>> = (0..spreads.len()).map(|field| piece.series(field)).collect();
     let span = piece.times[piece.times.len().min(MOST_READINGS) - 1] - piece.times[0];
     let frequency = |i: usize| 2.0 * PI * i as f64 / (OVERSAMPLING as f64 * span);

@@ -24,7 +24,9 @@ const SHORTEST: usize = 6;
 const FEWEST_FOR_SPLINE: usize = 12;
 /// A solution holds on a stretch if its mean χ² is at most this. The noise is itself an estimate.
 const HOLDS: f64 = 1.5;
+/// See [`Shooting`].
 const TOLERANCE: f64 = 1e-9;
+const PATIENCE: f64 = 5.0;
 
 /// The state at the start of a solution, and states one standard deviation from it in each direction.
 pub fn state(
@@ -56,6 +58,7 @@ pub fn state(
         survey: &Survey::new(&run, smoothed.len(), true),
         known: &known,
         given: &[],
+        patience: PATIENCE,
         stopped: from.cancelled,
     };
     let time = dates[from.first] - dates[0];
@@ -67,7 +70,7 @@ pub fn state(
         system.states().iter().map(spline).collect()
     };
     let sizes = fit.likely_spreads();
-    let shooting = Shooting { tolerance: TOLERANCE, patience: 5.0, ..fit.shooting(&sizes) };
+    let shooting = Shooting { tolerance: TOLERANCE, ..fit.shooting(&sizes) };
     let fitted = match &splines {
         Some(splines) => longest_stretch(&fit, &shooting, splines, time, |time| spline_at(splines, time)),
         None => searched(&fit, &shooting, time),

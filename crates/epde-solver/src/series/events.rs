@@ -12,14 +12,18 @@ use crate::stops::first_time;
 const READINGS: usize = 4;
 
 /// Sets the modes after a jump of the inputs or of the states. `before` holds the switches ahead of it.
-pub fn after_jump(field: &mut VectorField, time: f64, states: &[f64], before: &[f64]) {
+pub fn after_jump(field: &mut VectorField, time: f64, values: &mut [f64], before: &[f64]) {
     for switch in 0..field.switches.len() {
-        field.evaluate(time, states);
-        let value = field.value(field.program.rows(switch)[0]);
+        field.evaluate(time, values);
+        let [value, drift] = field.program.rows(switch).map(|row| field.value(row));
         let Switch { slides, zero } = field.switches[switch];
         let jumped =
             before.get(switch).is_none_or(|old| (value - old).abs() > 1e-9 * (value.abs() + old.abs()));
-        if jumped && value != 0.0 {
+        // A switch in time has a stop of its own, and so crosses between two stretches.
+        let passes = |old: &f64| (value - old).abs() <= 4.0 * field.stretch.margin * drift.abs();
+        if !slides && field.mode(switch) * value < 0.0 && before.get(switch).is_some_and(passes) {
+            cross(field, switch, time, values);
+        } else if jumped && value != 0.0 {
             field.switches[switch] = Switch { slides: false, zero: 0.0 };
             field.set_mode(switch, value.signum());
         } else if slides || jumped {

@@ -33,7 +33,7 @@ pub struct VectorField<'a> {
     pub program: &'a Program,
     signals: &'a [Signal],
     stops: Stops,
-    stretch: Stretch,
+    pub stretch: Stretch,
     inputs: Vec<Polynomial>,
     pub registers: Vec<f64>,
     pub switches: Vec<Switch>,
@@ -115,6 +115,12 @@ impl<'a> VectorField<'a> {
             }
         }
         self.program.rates.evaluate(&mut self.registers);
+    }
+
+    /// The rates of some states.
+    pub fn rates(&mut self, time: f64, states: &[f64]) -> Vec<f64> {
+        self.evaluate(time, states);
+        (0..self.program.states.len()).map(|state| self.value(state)).collect()
     }
 
     /// A row of the tape, after [`evaluate`](Self::evaluate).

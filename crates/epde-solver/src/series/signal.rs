@@ -46,6 +46,15 @@ impl Signal {
         (!times.is_empty()).then_some(Self { times, values, held })
     }
 
+    /// The signal with one mean for the samples within each span of about this length, unless it is held.
+    pub fn coarsened(&self, length: f64) -> Self {
+        let interval = (self.times[self.times.len() - 1] - self.times[0]) / self.times.len() as f64;
+        let block = if self.held { 1 } else { ((length / interval) as usize).max(1) };
+        let means =
+            |all: &[f64]| all.chunks(block).map(|own| own.iter().sum::<f64>() / own.len() as f64).collect();
+        Self { times: means(&self.times), values: means(&self.values), held: self.held }
+    }
+
     /// The root mean square of its samples.
     pub fn size(&self) -> f64 {
         (epde_linalg::dot(&self.values, &self.values) / self.values.len() as f64).sqrt()

@@ -9,10 +9,11 @@ use super::replaced;
 /// The most equations that may share their highest derivatives. The formulas grow with its factorial.
 const MOST_COUPLED: usize = 5;
 
-/// Each lead, given that every balance is zero; or else the equation at fault, and the reason.
+/// Each lead, given that every balance is zero at these values of the slots; or else the equation at fault, and the reason.
 pub(super) fn solve(
     balances: &[Expr],
     leads: &[Jet],
+    values: &[f64],
     name: impl Fn(Jet) -> String,
 ) -> Result<Vec<Expr>, (usize, String)> {
     let held = |balance: &Expr| {
@@ -40,7 +41,7 @@ pub(super) fn solve(
         let mut matrix = block.iter().map(row).collect::<Result<Vec<Vec<Expr>>, _>>()?;
         let columns = Vec::from_iter(0..block.len());
         let whole = determinant(&matrix, &columns);
-        if whole.is_zero() {
+        if whole.with_slots(|slot| values[slot].into()).is_zero() {
             return Err((own, format!("the equations do not determine {}", name(leads[own]))));
         }
         for (row, &equation) in matrix.iter_mut().zip(&block) {

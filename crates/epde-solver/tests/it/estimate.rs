@@ -1,8 +1,9 @@
 //! Estimates by maximum likelihood, against closed forms and linear regression.
 
+use epde_core::observations::Sigma;
 use epde_core::{Jet, Model, Symbols};
 use epde_data::{Axis, Grid, GridRun, Run};
-use epde_solver::{Estimate, Problem, Setup, Solved, System, Variance};
+use epde_solver::{Estimate, Problem, Setup, Solved, System};
 use ndarray::{Array1, ArrayD, arr0};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -100,8 +101,8 @@ fn a_profile_interval_follows_a_change_of_parameter() {
         let (symbols, model) = parse("u", text);
         let values = vec![Array1::from(vec![0.2, 0.7, 2.4, 2.9]).into_dyn()];
         let runs = [Run::Grid(GridRun { grid: Grid::new(vec![times(3.0, 4)]).unwrap(), values })];
-        let noise = [Some(Variance { additive: 0.3, ..Variance::default() })];
-        Problem { noise: &noise, ..Problem::new(&symbols, &model, &runs) }.estimate().unwrap().parameters[0]
+        let sigmas = [Some(Sigma::Absolute(0.3f64.sqrt()))];
+        Problem { sigmas: &sigmas, ..Problem::new(&symbols, &model, &runs) }.estimate().unwrap().parameters[0]
             .interval
     };
     let (slope, time) = (fit("u_t = b"), fit("u_t = 1/c"));
