@@ -37,12 +37,19 @@ pub struct Estimate {
 
 impl Estimate {
     /// From the standard errors of the coefficients, followed by those of the inner constants.
-    pub fn new(equation: Equation, errors: impl IntoIterator<Item = f64>, misfit: f64) -> Self {
+    fn new(equation: Equation, errors: impl IntoIterator<Item = f64>, misfit: f64) -> Self {
         let mut all = errors.into_iter();
         let mut take = |count: usize| all.by_ref().take(count).collect();
         let errors = take(equation.rhs.len());
         let constant_errors = equation.rhs.iter().map(|(_, term)| take(term.constants().len())).collect();
         Self { equation, errors, constant_errors, misfit, named: None }
+    }
+
+    /// One equation of a model that was fitted by its solution, as it stands in the first run.
+    pub fn solved(estimate: &epde_solver::Estimate, equation: usize) -> Self {
+        let error = |number| estimate.derived(number, 0).1.unwrap_or(f64::INFINITY);
+        let errors = estimate.model.numbers(equation).into_iter().map(error);
+        Self::new(estimate.model.equations()[equation].clone(), errors, estimate.misfit)
     }
 
     /// An equation with no standard errors.

@@ -6,7 +6,7 @@ mod simulation;
 mod typed;
 
 use epde_core::{Jet, Samples, Symbols};
-use epde_data::{Axis, Dataset, Grid, MAX_VALUES};
+use epde_data::{Dataset, Grid, MAX_VALUES};
 use epde_diff::Spline;
 use epde_io::Loaded;
 use epde_solver::{FromData, Setup, SolveError, Solved, Stopped, System};
@@ -117,7 +117,7 @@ fn with_data(
         return Err(Error::setting("forecast.grid", "set", "left out where data give the grid"));
     }
     let mut whole = Experiment { noise: None, ..experiment.clone() };
-    let window = whole.data.window.remove(&Axis::T);
+    let learns = whole.data.remove_time_window();
     let whole = whole.prepare(data)?;
     let measured = &whole.dataset;
     let symbols = hidden::symbols(measured, &settings.hidden, "forecast.hidden")?;
@@ -127,8 +127,8 @@ fn with_data(
         Ok(hidden::on_grid(&symbols, &pipeline::on_grids(data, &Spline)?[position]))
     };
 
-    let learnt = window.map(|[start, end]| measured.window(Axis::T, start..end).map_err(Error::Window));
-    let learnt = learnt.map(|data| run(&data?)).transpose()?;
+    let learnt = || run(&Experiment { noise: None, ..experiment.clone() }.prepare(data)?.dataset);
+    let learnt = learns.then(learnt).transpose()?;
     let (seen, measured) = (run(&experiment.with_noise(measured)?)?, run(measured)?);
     // What comes before the window is left out, unless the solution is to start there.
     let opening = learnt.as_ref().map(|run| run.grid.coordinates(0)[0]);

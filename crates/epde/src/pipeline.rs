@@ -55,10 +55,12 @@ impl Experiment {
 
 pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
     let limits = Limits::new(&discovery.experiment, discovery.dataset)?;
-    if let Some(estimator) = Estimator::new(discovery)? {
-        return estimated(discovery, &estimator, &Control::start(discovery.observer, limits.time));
-    }
     let (dataset, sigmas) = discovery.experiment.observations.declared(discovery.dataset)?;
+    if let Some(estimator) = Estimator::new(discovery, &dataset)? {
+        let control = Control::start(discovery.observer, limits.time);
+        let ranked = estimator.run(discovery, &dataset, &sigmas, &control)?;
+        return estimated(discovery, ranked, &control);
+    }
     let symbols = Symbols::of(&dataset);
     let parts = Parts::new(discovery, &symbols, limits.max_order)?;
     let differentiator =
@@ -144,14 +146,14 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
 }
 
 /// The result of fitting proposed models by their solutions.
-fn estimated(discovery: &Discovery, estimator: &Estimator, control: &Control) -> Result<Outcome, Error> {
-    let estimate::Ranked { verdict, model, front, rivals, data } = estimator.run(discovery, control)?;
+fn estimated(discovery: &Discovery, ranked: estimate::Ranked, control: &Control) -> Result<Outcome, Error> {
+    let estimate::Ranked { verdict, model, front, rivals, data } = ranked;
     let search = SearchSummary {
         fitness: SOLUTION.to_owned(),
         proposers: vec!["given".into()],
         preprocessor: None,
         outside_families: Vec::new(),
-        candidates: estimator.proposals.len() as u64,
+        candidates: discovery.experiment.fit.candidates.len() as u64,
         points: None,
         solves: None,
         stop: control.stop(true),

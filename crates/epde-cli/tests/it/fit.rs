@@ -26,8 +26,8 @@ fn a_hidden_dose_is_fitted_reported_and_forecast_with_a_band() {
     let args = [law, "dose.csv", "--hidden", "A", "--initial", "A=1,u=0", "--out", "."];
     let fitted = model(&folder, &args);
     for (own, name, truth) in [
-        (&fitted["parameters"][0], "a", 1.0),
-        (&fitted["parameters"][1], "k", 0.5),
+        (&fitted["parameters"][1], "a", 1.0),
+        (&fitted["parameters"][0], "k", 0.5),
         (&fitted["fit"]["derived"][0], "half", 2.0 * 2f64.ln()),
     ] {
         let gap = (own["value"].as_f64().unwrap() - truth).abs();
@@ -95,4 +95,44 @@ fn typed_numbers_are_judged_and_slips_are_named() {
     ] {
         folder.refuses(&[&["fit", args[0], "a.csv"], &args[1..]].concat(), &[words]);
     }
+}
+
+#[test]
+fn a_stated_noise_sets_the_interval_and_can_refute_a_law() {
+    let folder = Folder::new();
+    folder.write("line.csv", series(4, |t| 1.0 + 2.0 * t + if t > 0.12 { 0.01 } else { 0.0 }));
+    // The slope of a line has the error σ/√Σ(t − mean)².
+    let error =
+        model(&folder, &["u_t = b", "line.csv", "--sigma", "0.01"])["parameters"][0]["standard_error"]
+            .as_f64();
+    assert!((error.unwrap() * 0.0125f64.sqrt() / 0.01 - 1.0).abs() < 1e-4, "{error:?}");
+    assert!(folder.run(0, &["fit", "u_t = b", "line.csv", "--sigma", "0.01"]).0.contains("Verdict: found"));
+    assert!(
+        folder
+            .run(0, &["fit", "u_t = b", "line.csv", "--sigma", "0.0001"])
+            .0
+            .contains("Verdict: approximate")
+    );
+}
+
+#[test]
+fn a_dose_that_nobody_recorded_cuts_the_run() {
+    let (folder, level) =
+        (Folder::new(), |t: f64| (-0.5 * t).exp() + if t > 5.02 { (2.5 - 0.5 * t).exp() } else { 0.0 });
+    folder.write("dosed.csv", series(200, |t| level(t) + ripple(t)));
+    let rate = model(&folder, &["u_t = -k*u", "dosed.csv"])["parameters"][0]["value"].as_f64().unwrap();
+    assert!((rate - 0.5).abs() < 0.005, "{rate}");
+}
+
+#[test]
+fn runs_of_five_samples_give_their_law() {
+    let (folder, names) = (Folder::new(), Vec::from_iter((1..=12).map(|run| format!("{run}.csv"))));
+    for (run, name) in (1..).map(f64::from).zip(&names) {
+        let logistic = |t: f64| 1.0 / (1.0 + (1.0 / (0.015 * run * run) - 1.0) * (-12.0 * t).exp());
+        folder.write(name, series(5, |t| logistic(t) + ripple(t + run)));
+    }
+    let args: Vec<&str> = ["discover"].into_iter().chain(names.iter().map(String::as_str)).collect();
+    let terms = folder.outcome(&args).model.unwrap().equations.remove(0).terms;
+    assert_eq!(terms.iter().map(|term| term.text.as_str()).collect::<Vec<_>>(), ["u", "u^2"]);
+    assert!(terms.iter().all(|term| (term.coefficient.value.abs() - 12.0).abs() < 0.3), "{terms:?}");
 }

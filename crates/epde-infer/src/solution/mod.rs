@@ -3,6 +3,10 @@
 //! The weak form treats each equation alone, and linearises around a spline. Fitting the solution
 //! uses all fields at once and reaches the statistical limit.
 
+mod integral;
+pub mod proposed;
+mod records;
+pub mod sparse;
 mod tracks;
 
 use std::collections::HashMap;
@@ -15,6 +19,8 @@ use epde_solver::{Track, Trajectory};
 use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 
+pub use self::integral::Integral;
+pub use self::records::refit_driven;
 use crate::error::InferError;
 use crate::method::Options;
 use crate::outcome::Verdict;
@@ -126,6 +132,23 @@ impl Solution {
         Ok(candidate.map(|candidate| (solution, candidate)))
     }
 
+    /// The scorer on tracks that have no spline, and its first candidate. `weigh` sets a track's variances from
+    /// its nodes.
+    fn on(
+        model: &Model,
+        tracks: &[Track],
+        weigh: impl Fn(&mut Track),
+        baseline: Baseline,
+    ) -> Option<(Self, Candidate)> {
+        let mut first = Anchor::new(model.equations(), tracks)?;
+        first.tracks.iter_mut().for_each(weigh);
+        let anchor = Arc::new(Anchor::new(&first.trajectory.equations, &first.tracks)?);
+        let solution =
+            Self { baseline, offset: 0.0, signal: anchor.trajectory.signal(), anchor: anchor.clone().into() };
+        let candidate = solution.candidate(model, &anchor.trajectory)?;
+        Some((solution, candidate))
+    }
+
     fn anchor(&self) -> Arc<Anchor> {
         self.anchor.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
@@ -221,5 +244,26 @@ impl Projection for Forcing {
 
     fn offset(&self) -> f64 {
         self.offset
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use epde_data::Run;
+
+    use super::*;
+    use crate::conformance::{LAW, check_scorer, model, problem};
+
+    #[test]
+    fn the_solution_and_the_integral_form_keep_the_contract() {
+        let (symbols, grids) = problem();
+        let mut pool = Pool::new(&symbols, &[], &[], &[]).unwrap();
+        pool.orders = pool.orders.with(0, 1);
+        let runs: Vec<Run> = grids.iter().cloned().map(Run::Grid).collect();
+        let estimate = sparse::refit(&pool, model(&symbols, LAW).equations().to_vec(), &runs, &()).unwrap();
+        check_scorer(&sparse::scorer(&pool, &grids, &estimate).unwrap().unwrap().0);
+        let jets =
+            [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(field, order)| epde_core::Jet::along(field, 0, order));
+        check_scorer(&Integral::new(&grids, 2, &jets).unwrap());
     }
 }

@@ -31,6 +31,7 @@ impl Experiment {
         if other_data {
             // The window, the noise and the first state were those of the data that the model came from.
             (self.data.window, self.noise, self.forecast.from, self.fit.initial) = Default::default();
+            (self.data.between, self.data.trajectories) = Default::default();
         }
         Ok(())
     }

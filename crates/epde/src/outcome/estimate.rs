@@ -1,6 +1,6 @@
 //! Typed models in a result: their named parameters, from the fit of the solution or of the weak form.
 
-use epde_core::{Equation, Expr, Leaf, Symbols};
+use epde_core::{Expr, Leaf, Symbols};
 use epde_solver::{Estimate, Estimated, FirstState};
 use ndarray::Array2;
 
@@ -15,14 +15,8 @@ impl Model {
     /// A typed model that was fitted by its solution.
     pub(crate) fn of_estimate(symbols: &Symbols, typed: &str, estimate: &Estimate) -> Self {
         let (fitted, quantile) = (&estimate.model, estimate.quantile);
-        let equation = |(index, _): (usize, &Equation)| {
-            let errors = fitted
-                .numbers(index)
-                .into_iter()
-                .map(|expr| estimate.derived(expr, 0).1.unwrap_or(f64::INFINITY));
-            epde_infer::Estimate::new(fitted.equations()[index].clone(), errors, estimate.misfit)
-        };
-        let mut equations: Vec<_> = fitted.equations().iter().enumerate().map(equation).collect();
+        let solved = |index| epde_infer::Estimate::solved(estimate, index);
+        let mut equations: Vec<_> = (0..fitted.equations().len()).map(solved).collect();
         equations.sort_by_key(|own| own.equation.field);
 
         let parameter = |own: &Estimated| {

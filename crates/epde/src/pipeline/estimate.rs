@@ -1,23 +1,20 @@
-//! Fits proposed models by their solutions, and ranks them by their evidence.
+//! The preset of `epde fit` that fits proposed models by their solutions.
 
 use epde_core::Symbols;
+use epde_core::observations::Sigma;
 use epde_data::{Dataset, Run};
-use epde_infer::Monitor;
+use epde_infer::{Comparison, Monitor, compare};
 use epde_solver::{Estimate, Problem, System};
 
 use super::proposal::{self, Proposal};
 use crate::config::{FitnessName, Known, Preset};
-use crate::outcome::{DataSummary, Model, Noise};
+use crate::outcome::{DataSummary, Model};
 use crate::{Discovery, Error, Experiment, Verdict, hidden};
 
 /// The name of the fitness.
 pub(crate) const NAME: &str = "solution";
 /// With fewer samples on a space axis, a field has no weak form.
 const FEWEST_FOR_WEAK_FORM: usize = 12;
-/// The data rule out a model that is this many times less probable than the best.
-const RULED_OUT: f64 = 20.0;
-/// A model explains nothing if it leaves more than this share of the fields' variance, and a pattern.
-const MOST_LEFT: f64 = 0.5;
 
 /// The models to fit, in the names of the data and of the hidden fields.
 pub(super) struct Estimator {
@@ -38,9 +35,8 @@ impl Estimator {
     /// Nothing if no model is proposed, or if the engine is to fit the models. Its weak form needs no first state
     /// and no ends, which suits a field that is measured all over; and it alone takes derivatives and scorers
     /// from the user, and equations of any form.
-    pub fn new(discovery: &Discovery) -> Result<Option<Self>, Error> {
-        let (dataset, Experiment { fit, search, preprocessor, known, .. }) =
-            (discovery.dataset, &discovery.experiment);
+    pub fn new(discovery: &Discovery, dataset: &Dataset) -> Result<Option<Self>, Error> {
+        let Experiment { fit, search, preprocessor, known, .. } = &discovery.experiment;
         if fit.candidates.is_empty() || discovery.regress || discovery.proposer.is_some() {
             return Ok(None);
         }
@@ -73,8 +69,14 @@ impl Estimator {
         Ok((needed || !weak).then_some(Self { symbols, proposals }))
     }
 
-    pub fn run(&self, discovery: &Discovery, monitor: &(dyn Monitor + Sync)) -> Result<Ranked, Error> {
-        let (symbols, dataset) = (&self.symbols, discovery.dataset);
+    pub fn run(
+        &self,
+        discovery: &Discovery,
+        dataset: &Dataset,
+        sigmas: &[Option<Sigma>],
+        monitor: &dyn Monitor,
+    ) -> Result<Ranked, Error> {
+        let symbols = &self.symbols;
         let runs: Vec<Run> = match dataset.axes().len() {
             1 => dataset.runs().iter().map(|run| hidden::run(symbols, run)).collect(),
             _ => super::on_grids(dataset, &epde_diff::Spline)?
@@ -82,94 +84,41 @@ impl Estimator {
                 .map(|run| Run::Grid(hidden::on_grid(symbols, run)))
                 .collect(),
         };
-        let initial = proposal::initial(symbols, &discovery.experiment.fit)?;
+        let (initial, stopped) =
+            (&proposal::initial(symbols, &discovery.experiment.fit)?, &|| monitor.should_stop());
+        // Resampling the scattered points of a field changes their noise.
+        let is_resampled =
+            dataset.axes().len() > 1 && dataset.runs().iter().any(|run| run.as_grid().is_none());
+        let sigmas = &sigmas[..if is_resampled { 0 } else { dataset.field_count() }];
+        let problems = self.proposals.iter().map(|Proposal { model, starts, .. }| Problem {
+            starts,
+            initial,
+            sigmas,
+            stopped,
+            ..Problem::new(symbols, model, &runs)
+        });
         monitor.stage("fitting the solution");
-        let estimate = |Proposal { model, starts, .. }: &Proposal| {
-            Problem {
-                starts,
-                initial: &initial,
-                stopped: &|| monitor.should_stop(),
-                ..Problem::new(symbols, model, &runs)
-            }
-            .estimate()
-        };
-        let (mut fits, mut failure) = (Vec::new(), None);
-        for proposal in &self.proposals {
-            match estimate(proposal) {
-                Ok(estimate) => fits.push((proposal, estimate)),
-                Err(error) => failure = failure.or(Some(error)),
-            }
-        }
-        if let Some(error) = failure.filter(|_| fits.is_empty()) {
-            return Err(error.into());
-        }
-        fits.sort_by(|a, b| b.1.evidence.total_cmp(&a.1.evidence));
-        Ok(self.ranked(&fits, dataset, discovery.notes))
-    }
+        let Comparison { fits, rivals, verdict, noise } = compare(&problems.collect::<Vec<_>>())?;
 
-    /// From the fits, the most probable first.
-    fn ranked(&self, fits: &[(&Proposal, Estimate)], dataset: &Dataset, notes: &[String]) -> Ranked {
-        let odds: Vec<f64> =
-            fits.iter().map(|(_, estimate)| (estimate.evidence - fits[0].1.evidence).exp()).collect();
-        let probability = |own: &Proposal| {
-            let odds_of =
-                fits.iter().position(|(other, _)| std::ptr::eq(*other, own)).map_or(0.0, |i| odds[i]);
-            (own.typed.clone(), odds_of / odds.iter().sum::<f64>())
+        let probability = |(position, own): (usize, &Proposal)| {
+            (own.typed.clone(), fits.iter().find(|fit| fit.0 == position).map_or(0.0, |fit| fit.2))
         };
         let probabilities: Vec<_> =
-            self.proposals.iter().filter(|_| self.proposals.len() > 1).map(probability).collect();
-        let model = |(own, estimate): &(&Proposal, Estimate)| {
-            let mut model = Model::of_estimate(&self.symbols, &own.typed, estimate);
+            self.proposals.iter().enumerate().filter(|_| self.proposals.len() > 1).map(probability).collect();
+        let model = |(position, estimate, _): &(usize, Estimate, f64)| {
+            let mut model = Model::of_estimate(symbols, &self.proposals[*position].typed, estimate);
             model.fit.iter_mut().for_each(|fit| fit.probabilities.clone_from(&probabilities));
             model
         };
         let models: Vec<Model> = fits.iter().map(model).collect();
-        let standing = odds.iter().take_while(|odds| **odds * RULED_OUT >= 1.0).count().max(1);
-        let chosen = (0..standing).min_by_key(|&i| fits[i].1.parameters.len()).unwrap_or(0);
-        let best = &fits[chosen].1;
-        let shares: Vec<f64> = best.residuals.iter().flatten().map(|[_, share]| *share).collect();
-        let left = shares.iter().sum::<f64>() / shares.len() as f64;
-        // White residuals may be most of the variance, so long as the solution explains more than chance would.
-        let beats_chance =
-            (1.0 - left) * best.dof > 3.0 * best.quantile.powi(2) * (1 + best.parameters.len()) as f64;
-        let verdict = match best.within_noise {
-            within if left > MOST_LEFT && !(within == Some(true) && beats_chance) => Verdict::None,
-            Some(true) if standing > 1 || !best.other_optima.is_empty() => Verdict::Ambiguous,
-            Some(true) => Verdict::Found,
-            _ => Verdict::Approximate,
-        };
-        let on_front = |&i: &usize| {
-            i == chosen || models[..i].iter().all(|better| better.complexity > models[i].complexity)
-        };
-        let mut front: Vec<Model> = (0..models.len()).filter(on_front).map(|i| models[i].clone()).collect();
-        front.sort_by(|a, b| a.complexity.total_cmp(&b.complexity));
-        let stands = verdict != Verdict::None;
-        Ranked {
-            verdict,
-            model: stands.then(|| models[chosen].clone()),
-            rivals: (0..standing).filter(|&i| stands && i != chosen).map(|i| models[i].clone()).collect(),
-            front,
-            data: data(dataset, notes, best),
-        }
+        let on_front = |&i: &usize| models[..i].iter().all(|better| better.complexity > models[i].complexity);
+        let stands = verdict != epde_infer::Verdict::None;
+        Ok(Ranked {
+            verdict: verdict.into(),
+            model: stands.then(|| models[0].clone()),
+            rivals: rivals.into_iter().filter(|_| stands).map(|i| models[i].clone()).collect(),
+            front: (0..models.len()).rev().filter(on_front).map(|i| models[i].clone()).collect(),
+            data: DataSummary::new(dataset, discovery.notes, &noise),
+        })
     }
-}
-
-/// The data, with the noise that a fit found in each field.
-fn data(dataset: &Dataset, notes: &[String], estimate: &Estimate) -> DataSummary {
-    let mut data = DataSummary::new(dataset, notes, &[]);
-    for (field, (variable, law)) in
-        data.variables.iter_mut().zip(&estimate.noise).take(dataset.field_count()).enumerate()
-    {
-        let size = dataset.rms(field);
-        variable.noise = law.map(|law| Noise {
-            sigma: Some(law.at(size).sqrt()),
-            relative: Some(law.at(size).sqrt() / size).filter(|share| share.is_finite()),
-            additive: Some(law.additive.sqrt()),
-            proportional: Some(law.proportional.sqrt()),
-            shot: None,
-            declared: false,
-            correlation: vec![None; dataset.axes().len()],
-        });
-    }
-    data
 }
