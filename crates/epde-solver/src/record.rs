@@ -9,6 +9,8 @@ const LARGEST: f64 = 1e150;
 /// A field that has grown, and whose steps have fallen to this share of the whole time, has blown up too.
 /// Its steps shrink as it grows, so following it further would take ever more work.
 const SHORTEST_FIELD_STEP: f64 = 1e-6;
+/// Up to so many such steps in a row may be slivers between stops.
+const CRAWLS: usize = 8;
 /// The work of evaluating the rates, besides a unit for each value.
 const OVERHEAD: f64 = 8.0;
 
@@ -59,6 +61,8 @@ pub(crate) struct Record<'a> {
     /// The largest magnitude at the start, or else the first above zero; and the latest one.
     first_size: f64,
     size: f64,
+    /// The latest steps of a field that were too short.
+    crawls: usize,
     pub spent: f64,
     allowed: f64,
     cancelled: Cancelled<'a>,
@@ -85,6 +89,7 @@ impl<'a> Record<'a> {
             now: times[0],
             first_size: size,
             size,
+            crawls: 0,
             spent: 0.0,
             allowed: work,
             cancelled,
@@ -162,8 +167,9 @@ impl<'a> Record<'a> {
             self.first_size = size;
         }
         // Steps are short at the start too, where a field may grow from next to nothing.
-        let crawls = self.is_field && step < SHORTEST_FIELD_STEP * self.now;
-        if size > LARGEST || (crawls && self.grown()) {
+        self.crawls =
+            if self.is_field && step < SHORTEST_FIELD_STEP * self.now { self.crawls + 1 } else { 0 };
+        if size > LARGEST || (self.crawls > CRAWLS && self.grown()) {
             self.halt = Some(HaltReason::BlowUp);
         }
     }

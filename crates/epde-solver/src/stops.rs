@@ -74,7 +74,7 @@ impl Stops {
     pub fn add(&mut self, times: impl IntoIterator<Item = f64>) {
         self.times.extend(times);
         self.times.sort_unstable_by(f64::total_cmp);
-        self.times.dedup();
+        self.times.dedup_by(|next, kept| *next - *kept <= MARGIN * *kept);
     }
 
     /// The stretch that starts at a time, or holds it.

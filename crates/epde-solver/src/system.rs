@@ -71,6 +71,9 @@ impl System {
             let own = model.equations().iter().position(|equation| equation.field == field);
             let own = own.ok_or_else(|| refuse(field, "it is missing".into()))?;
             let ([left, right], balance) = (model.sides(own), balance(model, own));
+            if balance.any(&|part| part.as_delay().is_some() || part.as_noise().is_some()) {
+                return Err(refuse(field, "it holds a delay, a step of a map or noise".into()));
+            }
             let orders = balance.jets().into_iter().filter(|jet| jet.variable == field);
             let timed = symbols.axes.len() == 1 || symbols.axes[0] == Axis::T;
             if let Some(order) = orders.map(|jet| jet.orders[0]).max().filter(|&order| timed && order > 0) {

@@ -88,7 +88,7 @@ pub(super) fn estimate(problem: &Problem, system: &System, table: &Table) -> Res
         let weighing = Weighing { stated: &stated, sizes: &sizes, resolution: RESOLUTION, even: false };
         Some((Optimum::new(likelihood, likelihood.descend(guess)?, weighing)?, ()))
     };
-    let found = minima(table, descend, |_| true, given.iter().any(Option::is_some), problem.stopped);
+    let found = minima(table, descend, |_| true, &given, problem.stopped);
     let mut optima: Vec<_> = found.into_par_iter().filter_map(|point| settle(point.guess)).collect();
     if optima.is_empty() {
         let parameters = Draw::new(0).parameters(table, &magnitudes, &given);

@@ -68,8 +68,7 @@ impl SeriesFit<'_> {
         let is_white = |point: &Point| {
             Pattern::of(&pieces, &point.predictions, &weights, self.survey.sizes.len()).is_white()
         };
-        let found =
-            minima(self.table, descend, is_white, self.given.iter().any(Option::is_some), self.stopped);
+        let found = minima(self.table, descend, is_white, self.given, self.stopped);
         found
             .into_iter()
             .map(|point| (self.extended(&point, &pieces), self.spreads(&point, &spreads)))

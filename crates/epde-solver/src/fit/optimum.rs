@@ -48,12 +48,12 @@ impl Optimum {
             let before = Likelihood { weights: &weights, ..likelihood };
             let mut renewed;
             (noise, renewed) = weighing.renew(&before, &point)?;
-            let pattern = Pattern::of(likelihood.pieces, &point.predictions, &renewed, noise.len());
+            let [pattern, anew] = [&weights, &renewed]
+                .map(|weights| Pattern::of(likelihood.pieces, &point.predictions, weights, noise.len()));
             // Residuals that are mostly the model's own error say nothing of how the noise varies.
-            if pattern.excess > MOSTLY_MISFIT {
+            if pattern.excess.min(anew.excess) > MOSTLY_MISFIT {
                 (noise, renewed) = Weighing { even: true, ..weighing }.renew(&before, &point)?;
-            }
-            if round < CHOOSING_ROUNDS && pattern.is_white() && likelihood.readings() <= FEW {
+            } else if round < CHOOSING_ROUNDS && likelihood.readings() <= FEW {
                 renewed = weighing.chosen(&before, &point, renewed);
             }
             let ratios =

@@ -42,45 +42,48 @@ impl Start {
     }
 }
 
-/// Distinct minima that fit about alike, in the order of preference: that from the user's start if
-/// `honour_first`, and then those with the fewest negative numbers and no needlessly fast motion. `descend`
+/// Distinct minima that fit about alike, in the order of preference: those nearest to the starts that
+/// the user has `given`, and then those with the fewest negative numbers and no needlessly fast motion. `descend`
 /// also takes a χ² above which its minimum is of no interest.
 pub fn minima(
     table: &Table,
     descend: impl Fn(Start, f64) -> Option<Point> + Sync,
     is_white: impl Fn(&Point) -> bool,
-    honour_first: bool,
+    given: &[Option<f64>],
     stopped: Stopped,
 ) -> Vec<Point> {
-    let mut found: Vec<(usize, Point)> = Vec::new();
-    let by_chi2 = |a: &(usize, Point), b: &(usize, Point)| a.1.chi2.total_cmp(&b.1.chi2);
+    let mut found: Vec<Point> = Vec::new();
+    let by_chi2 = |a: &Point, b: &Point| a.chi2.total_cmp(&b.chi2);
     for made in (BATCH..=MOST).step_by(BATCH) {
-        let bar = found.first().map_or(f64::INFINITY, |(_, best)| HOPELESS * best.chi2);
+        let bar = found.first().map_or(f64::INFINITY, |best| HOPELESS * best.chi2);
         let batch = (made - BATCH..made).into_par_iter().filter(|&index| index == 0 || !stopped());
-        found.par_extend(batch.filter_map(|index| Some((index, descend(Start::Drawn(index), bar)?))));
+        found.par_extend(batch.filter_map(|index| descend(Start::Drawn(index), bar)));
         found.sort_by(by_chi2);
-        let settled = found.first().is_some_and(|(_, best)| {
-            let hits = found.iter().filter(|(_, point)| excess(point, best) < 2.0).count();
+        let settled = found.first().is_some_and(|best| {
+            let hits = found.iter().filter(|point| excess(point, best) < 2.0).count();
             hits >= HITS && made >= if is_white(best) { FEWEST } else { FEWEST_IN_DOUBT }
         });
         if settled || stopped() {
             break;
         }
     }
-    let Some((_, first)) = found.first().cloned() else { return Vec::new() };
+    let Some(first) = found.first().cloned() else { return Vec::new() };
     let swapped = swaps(table, &first.guess).into_par_iter().filter(|_| !stopped());
-    found.par_extend(
-        swapped.filter_map(|guess| Some((MOST, descend(Start::From(guess), HOPELESS * first.chi2)?))),
-    );
+    found.par_extend(swapped.filter_map(|guess| descend(Start::From(guess), HOPELESS * first.chi2)));
     found.sort_by(by_chi2);
 
-    let best = found[0].1.clone();
-    found.retain(|(_, point)| excess(point, &best) < CONTENDER || point.chi2 < CONTENDING * best.chi2);
-    let least_work = found.iter().map(|(_, point)| point.work()).fold(f64::INFINITY, f64::min);
-    found.sort_by_key(|(index, point)| {
+    let best = found[0].clone();
+    found.retain(|point| excess(point, &best) < CONTENDER || point.chi2 < CONTENDING * best.chi2);
+    let least_work = found.iter().map(|point| point.work()).fold(f64::INFINITY, f64::min);
+    found.sort_by_key(|point| {
+        let values = table.entries.iter().zip(&point.guess.parameters);
+        let gap = |(&(slot, _), value): (&(usize, _), &f64)| {
+            Some((value - given[slot]?).abs() / (value.abs() + given[slot]?.abs()))
+        };
+        let distance = (values.filter_map(gap).sum::<f64>() / SAME) as usize;
         let negative = |numbers: &[f64]| numbers.iter().filter(|value| **value < 0.0).count();
         let signs = [negative(&point.guess.parameters), negative(&point.guess.starts[0])];
-        (!(honour_first && *index == 0), point.work() > FASTER * least_work, signs)
+        (distance, point.work() > FASTER * least_work, signs)
     });
     let same = |a: &Point, b: &Point| {
         let mut pairs = a.guess.parameters.iter().zip(&b.guess.parameters);
@@ -88,7 +91,7 @@ pub fn minima(
             && excess(a, b).abs() < CONTENDER
     };
     let mut distinct: Vec<Point> = Vec::new();
-    for (_, point) in found {
+    for point in found {
         if distinct.len() < KEPT && !distinct.iter().any(|other| same(other, &point)) {
             distinct.push(point);
         }
