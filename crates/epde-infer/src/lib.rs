@@ -24,3 +24,4 @@ pub use method::{Method, Options, Scoring};
 pub use outcome::{Estimate, Finding, Inference, Verdict};
 pub use proposer::{Monitor, Proposal, Proposer, Round, Task};
 pub use proposers::{discover, judge};
+pub use solution::proposed::{Comparison, compare};

@@ -19,7 +19,7 @@ use crate::process::Epde;
 use crate::truth::Truth;
 
 /// Work is repeated for at least so many CPU seconds, and the fastest run counts.
-const REPEAT_FOR: f64 = 0.5;
+pub const REPEAT_FOR: f64 = 0.5;
 /// The library and the threshold of STLSQ, on both sides.
 const DEGREE: u8 = 2;
 const LINE_ORDER: u8 = 3;
@@ -55,7 +55,7 @@ pub struct Contest<'a> {
 }
 
 /// The least CPU time of the calling thread, and the answer.
-fn timed<T>(work: impl Fn() -> Result<T>) -> Result<(f64, T)> {
+pub fn timed<T>(work: impl Fn() -> Result<T>) -> Result<(f64, T)> {
     let (first, mut least) = (ThreadTime::now(), f64::INFINITY);
     loop {
         let start = ThreadTime::now();

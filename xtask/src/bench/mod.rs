@@ -1,6 +1,7 @@
-//! Times us beside PySINDy and Python EPDE.
+//! Times us beside PySINDy, Python EPDE and SciPy.
 
 mod contest;
+mod fits;
 mod peer;
 
 use anyhow::{Context, Result};
@@ -18,7 +19,7 @@ use crate::inputs::Input;
 #[derive(Args)]
 pub struct Options {
     /// The peers. Each is installed from PyPI under target/peers when it is first needed.
-    #[arg(long, value_delimiter = ',', default_value = "pysindy,epde")]
+    #[arg(long, value_delimiter = ',', default_value = "pysindy,epde,scipy")]
     peer: Vec<Peer>,
     /// The cases. Default: all. Python EPDE meets only the four of the paper.
     #[arg(long, value_delimiter = ',', value_parser = cases())]
@@ -37,7 +38,9 @@ const OTHERS: [(&str, Input); 3] =
 
 fn cases() -> PossibleValuesParser {
     let paper = epde_catalogue::paper().into_iter().map(|problem| problem.name);
-    PossibleValuesParser::new(paper.chain(OTHERS.map(|(name, _)| name)))
+    PossibleValuesParser::new(
+        paper.chain(OTHERS.map(|(name, _)| name)).chain(fits::CASES.map(|case| case.name)),
+    )
 }
 
 fn cells(case: &str, (work, ours, theirs): Pair) -> Vec<String> {
@@ -79,8 +82,17 @@ pub fn run(options: &Options) -> Result<()> {
             let pairs = one_thread.install(|| match peer {
                 Peer::Pysindy => contest.against_pysindy(),
                 Peer::Epde => contest.against_epde(),
+                Peer::Scipy => Ok(Vec::new()),
             });
             rows.extend(pairs?.into_iter().map(|pair| cells(name, pair)));
+        }
+    }
+    for case in fits::CASES.iter().filter(|case| crate::selects(&options.case, &case.name.to_owned())) {
+        if options.peer.contains(&Peer::Scipy) {
+            rows.push(cells(
+                case.name,
+                one_thread.install(|| case.against_scipy(&exchange, options.time_limit.into()))?,
+            ));
         }
     }
     let note = "CPU time on one thread, without imports and the reading of files. An answer is right if it has \

@@ -16,6 +16,8 @@ pub enum Peer {
     Pysindy,
     /// Python EPDE, whose packages take about 6 GB.
     Epde,
+    /// SciPy's least squares on its solver, for `epde fit`.
+    Scipy,
 }
 
 /// What `peers/harness.py` writes.
@@ -32,12 +34,14 @@ impl Peer {
         match self {
             Self::Pysindy => "pysindy",
             Self::Epde => "epde",
+            Self::Scipy => "scipy",
         }
     }
 
     fn requirements(self) -> &'static str {
         match self {
             Self::Pysindy => "pysindy==2.1.0",
+            Self::Scipy => "scipy",
             // It declares no dependencies.
             Self::Epde => "epde==1.2.17 numpy scipy scikit-learn matplotlib pandas psutil seaborn dill torch",
         }

@@ -3,6 +3,7 @@
 mod refine;
 mod rounds;
 mod screening;
+mod sparse;
 
 use std::sync::Mutex;
 
@@ -22,7 +23,7 @@ use crate::method::{Method, Options, Scoring};
 use crate::outcome::{Inference, Verdict};
 use crate::proposer::{Monitor, Tally, Task};
 use crate::ranking::Ranking;
-use crate::solution::Solution;
+use crate::solution::{Solution, refit_driven};
 
 /// The most terms on a right-hand side, unless the caller sets it.
 const MOST_TERMS: usize = 8;
@@ -142,6 +143,9 @@ impl<'a> Engine<'a> {
                 rounds::search(self.task(scorer, &summary), self.method.proposer, &[], Reach::Wide)?;
             return conclude(self.pool, &rankings, None);
         }
+        if let Some(inference) = self.search_sparse(runs)? {
+            return Ok(inference);
+        }
         self.check_lengths(runs)?;
         self.monitor.stage("smoothing");
         // A named back end sees the samples as they were given, so they are merged only without one.
@@ -151,6 +155,13 @@ impl<'a> Engine<'a> {
         let mut inference = self.search(&runs)?;
         if inference.verdict >= Verdict::Approximate && self.may_go_higher(&runs) {
             inference = self.search_third_order(&runs, inference)?;
+        }
+        if self.method.listed
+            && self.own.is_none()
+            && self.options.differentiator.is_none()
+            && self.options.measured.is_empty()
+        {
+            refit_driven(&mut inference, self.pool, &runs, self.monitor);
         }
         Ok(Inference { noise, ..inference })
     }
