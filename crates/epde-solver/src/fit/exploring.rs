@@ -6,7 +6,7 @@ use super::likelihood::{Guess, Likelihood, Point, Predictor};
 use super::noise::Pattern;
 use super::pieces::Piece;
 use super::runs::Forcing;
-use super::search::{Start, minima};
+use super::search::{Limits, Start, minima};
 use super::series::{MEMORIES, MOST_TURNS, ROUGH, SeriesFit};
 use super::shooting::Shooting;
 use super::starts::Draw;
@@ -41,7 +41,8 @@ impl SeriesFit<'_> {
         let (weights, waves) =
             (self.weights(&pieces), Waves::new(&self.system.rates, &pieces[0], &self.survey.spreads));
         let logarithmic = self.logarithmic();
-        let descend = |start: Start, bar: f64| {
+        let descend = |start: Start, Limits { chi2: bar, work }: Limits| {
+            let [plain, filter] = [plain, filter].map(|shooting| Shooting { most_work: work, ..shooting });
             let index = start.index();
             let rough = |predictor| {
                 let likelihood = self.likelihood(&pieces, predictor, &weights);

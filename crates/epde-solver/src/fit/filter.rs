@@ -19,7 +19,7 @@ pub struct Filter<'a> {
     shift: Vec<f64>,
     slopes: Vec<f64>,
     gain: Vec<f64>,
-    /// The flow's Jacobian since the last cut, times the spreads.
+    /// The flow's Jacobian across the motion since the last cut, times the spreads.
     growth: Vec<f64>,
 }
 
@@ -86,12 +86,18 @@ impl<'a> Filter<'a> {
         self.growth = product(&self.growth);
         // A shift along the motion is one in time. It is large during a fast jump, and passes with it.
         let heading: Vec<f64> = rates.iter().zip(self.spreads).map(|(rate, spread)| rate / spread).collect();
-        let forgotten = (0..d).any(|column| {
-            let change: Vec<f64> =
+        let mut forgotten = false;
+        for column in 0..d {
+            let mut change: Vec<f64> =
                 (0..d).map(|row| self.growth[row * d + column] / self.spreads[row]).collect();
-            let along = dot(&change, &heading).powi(2) / dot(&heading, &heading).max(f64::MIN_POSITIVE);
-            dot(&change, &change) - along > FORGOTTEN * FORGOTTEN
-        });
+            axpy(
+                -dot(&change, &heading) / dot(&heading, &heading).max(f64::MIN_POSITIVE),
+                &heading,
+                &mut change,
+            );
+            forgotten |= dot(&change, &change) > FORGOTTEN * FORGOTTEN;
+            (0..d).for_each(|row| self.growth[row * d + column] = change[row] * self.spreads[row]);
+        }
         if forgotten {
             self.cut();
         }

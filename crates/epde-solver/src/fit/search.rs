@@ -28,6 +28,16 @@ const RESOLVED: f64 = 1e-7;
 const ROUGHNESS: f64 = 0.005;
 /// A descent that will end at this multiple of the best χ² is given up.
 const HOPELESS: f64 = 3.0;
+/// Once a minimum leaves only noise, so is a solution that takes this many times its work.
+const LABOURED: f64 = 5.0;
+
+/// What the best minimum so far allows a descent.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub chi2: f64,
+    /// The evaluations of the rates on one piece.
+    pub work: f64,
+}
 
 /// Where a descent starts.
 pub enum Start {
@@ -44,18 +54,25 @@ impl Start {
 
 /// Distinct minima that fit about alike, in the order of preference: those nearest to the starts that
 /// the user has `given`, and then those with the fewest negative numbers and no needlessly fast motion. `descend`
-/// also takes a χ² above which its minimum is of no interest.
+/// also takes the limits past which its minimum is of no interest.
 pub fn minima(
     table: &Table,
-    descend: impl Fn(Start, f64) -> Option<Point> + Sync,
+    descend: impl Fn(Start, Limits) -> Option<Point> + Sync,
     is_white: impl Fn(&Point) -> bool,
     given: &[Option<f64>],
     stopped: Stopped,
 ) -> Vec<Point> {
+    let limits = |best: &Point| {
+        let most = best.predictions.iter().map(|prediction| prediction.work).fold(0.0, f64::max);
+        Limits {
+            chi2: HOPELESS * best.chi2,
+            work: if is_white(best) { LABOURED * most } else { f64::INFINITY },
+        }
+    };
     let mut found: Vec<Point> = Vec::new();
     let by_chi2 = |a: &Point, b: &Point| a.chi2.total_cmp(&b.chi2);
     for made in (BATCH..=MOST).step_by(BATCH) {
-        let bar = found.first().map_or(f64::INFINITY, |best| HOPELESS * best.chi2);
+        let bar = found.first().map_or(Limits { chi2: f64::INFINITY, work: f64::INFINITY }, limits);
         let batch = (made - BATCH..made).into_par_iter().filter(|&index| index == 0 || !stopped());
         found.par_extend(batch.filter_map(|index| descend(Start::Drawn(index), bar)));
         found.sort_by(by_chi2);
@@ -68,8 +85,9 @@ pub fn minima(
         }
     }
     let Some(first) = found.first().cloned() else { return Vec::new() };
+    let bar = limits(&first);
     let swapped = swaps(table, &first.guess).into_par_iter().filter(|_| !stopped());
-    found.par_extend(swapped.filter_map(|guess| descend(Start::From(guess), HOPELESS * first.chi2)));
+    found.par_extend(swapped.filter_map(|guess| descend(Start::From(guess), bar)));
     found.sort_by(by_chi2);
 
     let best = found[0].clone();

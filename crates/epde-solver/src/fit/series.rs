@@ -103,6 +103,7 @@ impl SeriesFit<'_> {
             sizes,
             tolerance: ROUGH,
             patience: self.patience,
+            most_work: f64::INFINITY,
             following: None,
         }
     }

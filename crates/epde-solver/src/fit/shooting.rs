@@ -41,6 +41,8 @@ pub struct Shooting<'a> {
     pub tolerance: f64,
     /// A factor on the work allowed.
     pub patience: f64,
+    /// The most evaluations of the rates on one piece, if that is less.
+    pub most_work: f64,
     pub following: Option<Following<'a>>,
 }
 
@@ -81,8 +83,8 @@ impl Predictor for Shooting<'_> {
                 filter.open(&mut values, (length * length / (times.len() - 1).max(1) as f64).min(1e2));
                 series.disturb();
             }
-            let mut record =
-                Record::series(times, &values, d, 0.0, cancelled).allowing(evaluations - prediction.work);
+            let mut record = Record::series(times, &values, d, 0.0, cancelled)
+                .allowing(evaluations.min(self.most_work) - prediction.work);
             integrate::run(&mut series, &mut values, &mut stepping, &mut record);
             if record.halt(0.0).is_some() {
                 return None;
