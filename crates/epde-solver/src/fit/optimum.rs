@@ -9,7 +9,7 @@ use super::uncertainty::Curvature;
 /// The most times that the weights are renewed, and the mean relative change at which they have settled.
 const MOST_ROUNDS: usize = 8;
 const SETTLED: f64 = 0.02;
-/// With more readings than this, none has a leverage of note.
+/// With more readings than this, each is taken to have the mean leverage.
 const MOST_LEVERAGES: usize = 5000;
 /// With at most so many readings, the law of the noise is chosen with care in the first rounds.
 const FEW: usize = 300;
@@ -125,16 +125,16 @@ impl Weighing<'_> {
         let few = likelihood.readings() <= MOST_LEVERAGES;
         let curvature =
             if few { Some(Curvature::new(likelihood.arrow(point), self.resolution)?) } else { None };
+        let mean = likelihood.unknowns(&point.guess).len() as f64 / likelihood.readings() as f64;
         let mut residuals = vec![Vec::new(); self.stated.len()];
         for (block, (piece, prediction)) in likelihood.pieces.iter().zip(&point.predictions).enumerate() {
             for (i, reading) in
                 piece.readings.iter().enumerate().filter(|(i, _)| counts(piece, prediction, *i))
             {
-                let variance = curvature
-                    .as_ref()
-                    .map_or(0.0, |curvature| curvature.variance(block, prediction.row(i)).0);
+                let leverage =
+                    |own: &Curvature| own.variance(block, prediction.row(i)).0 * likelihood.weights[block][i];
                 let (level, freedom) =
-                    (prediction.values[i], (1.0 - variance * likelihood.weights[block][i]).max(0.0));
+                    (prediction.values[i], (1.0 - curvature.as_ref().map_or(mean, leverage)).max(0.0));
                 residuals[reading.field].push(Residual {
                     level,
                     square: (reading.value - level).powi(2),

@@ -267,3 +267,17 @@ fn what_cannot_be_fitted_is_refused_with_the_reason() {
         assert!(message.contains(reason), "{message}");
     }
 }
+
+#[test]
+fn the_first_states_of_many_runs_are_no_misfit() {
+    let (symbols, model) = parse("u", "u_t = -k*u");
+    let system = System::of(&symbols, &model).unwrap().at(&[0.5]);
+    let Run::Grid(clean) = record(&system, &[1.0], times(3.0, 4), 1, [0.0; 2], 0) else { unreachable!() };
+    let mut rng = StdRng::seed_from_u64(7);
+    let mut noisy = || clean.values[0].mapv(|u| u + 0.02 * rng.sample::<f64, _>(StandardNormal));
+    let runs: Vec<Run> =
+        (0..1500).map(|_| Run::Grid(GridRun { grid: clean.grid.clone(), values: vec![noisy()] })).collect();
+    let estimate = Problem::new(&symbols, &model, &runs).estimate().unwrap();
+    assert!((estimate.noise[0].unwrap().at(0.5).sqrt() / 0.02 - 1.0).abs() < 0.03, "{:?}", estimate.noise);
+    assert_eq!((estimate.dof, estimate.within_noise), (4499.0, Some(true)));
+}
