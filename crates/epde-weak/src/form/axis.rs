@@ -1,8 +1,10 @@
 //! The test functions of one axis.
 
+use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
+use epde_data::Grid;
 use epde_diff::{AxisOperator, BSplines};
 use epde_linalg::axpy;
 use rayon::prelude::*;
@@ -13,7 +15,7 @@ use super::quadrature;
 const STRETCH: usize = 4096;
 
 /// How one axis is to be covered.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cover {
     /// The number of test functions.
     pub functions: usize,
@@ -47,6 +49,27 @@ pub struct TestAxis {
     pub blocks: Vec<Range<usize>>,
     /// For each two orders, the covariance operator and its transpose, built when first used.
     covariances: Vec<[OnceLock<AxisOperator>; 2]>,
+}
+
+/// The test functions of even axes by their length, step and cover, which many short runs have in common.
+#[derive(Default)]
+pub struct TestAxes(Mutex<HashMap<(usize, u64, Cover), Arc<TestAxis>>>);
+
+impl TestAxes {
+    /// The test functions of a grid's axis, whose coordinates count from its first.
+    pub fn of(&self, grid: &Grid, axis: usize, cover: Cover) -> Arc<TestAxis> {
+        let points = grid.coordinates(axis);
+        let Some(step) = grid.step(axis) else {
+            return TestAxis::new(&Vec::from_iter(points.iter().map(|t| t - points[0])), false, cover).into();
+        };
+        let (key, all) =
+            ((points.len(), step.to_bits(), cover), || self.0.lock().expect("nothing panics under the lock"));
+        let known = all().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let new = TestAxis::new(&Vec::from_iter((0..points.len()).map(|i| i as f64 * step)), true, cover);
+            all().entry(key).or_insert(new.into()).clone()
+        })
+    }
 }
 
 impl TestAxis {

@@ -45,8 +45,11 @@ impl<'a> WeakForm<'a> {
     ) -> Result<Self, WeakError> {
         let size = |run: &Observed| run.resolution().iter().product::<usize>() as f64;
         let total: f64 = runs.iter().map(size).sum();
-        let runs: Vec<_> =
-            runs.par_iter().map(|run| WeakRun::new(run, orders, size(run) / total, back_end)).collect();
+        let axes = axis::TestAxes::default();
+        let runs: Vec<_> = runs
+            .par_iter()
+            .map(|run| WeakRun::new(run, orders, size(run) / total, &axes, back_end))
+            .collect();
         let runs: Vec<WeakRun> = runs.into_iter().collect::<Result<_, _>>()?;
         let bandwidth = runs.iter().map(WeakRun::bandwidth).max().unwrap_or(0);
         Ok(Self { runs, back_end, measured, bandwidth, fault: OnceLock::new() })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use epde_core::{Expr, Jet, Samples, SharedSamples, Value};
 use epde_data::Grid;
@@ -11,7 +11,7 @@ use epde_linalg::{Banded, axpy};
 use ndarray::{ArrayD, ArrayViewD, Zip};
 use rayon::prelude::*;
 
-use super::axis::TestAxis;
+use super::axis::{TestAxes, TestAxis};
 use super::exact::Exact;
 use super::powers::Powers;
 use super::response::{Blocks, Piece, Slopes, correlated};
@@ -24,7 +24,7 @@ pub struct WeakRun<'a> {
     pub observed: &'a Observed,
     pub blocks: Blocks,
     pub powers: Vec<Powers<'a>>,
-    axes: Vec<TestAxis>,
+    axes: Vec<Arc<TestAxis>>,
     switched: Option<Switched<'a>>,
     /// The smooth derivatives on the whole grid, for terms that are not exact.
     smooth: SharedSamples,
@@ -41,12 +41,14 @@ impl<'a> WeakRun<'a> {
         observed: &'a Observed,
         orders: Orders,
         share: f64,
+        known: &TestAxes,
         back_end: Option<&'a dyn Differentiator>,
     ) -> Result<Self, WeakError> {
         let grid = observed.grid();
-        let axes: Vec<TestAxis> = (super::cover::choose(observed, orders, share).into_iter().enumerate())
-            .map(|(axis, cover)| TestAxis::new(grid.coordinates(axis), grid.step(axis).is_some(), cover))
-            .collect();
+        let axes: Vec<Arc<TestAxis>> =
+            (super::cover::choose(observed, orders, share).into_iter().enumerate())
+                .map(|(axis, cover)| known.of(grid, axis, cover))
+                .collect();
         // The band of the covariance is narrowest when the axis that it spans least of varies slowest.
         let mut order: Vec<usize> = (0..axes.len()).collect();
         order.sort_by(|&a, &b| (axes[b].reach() * axes[a].len()).cmp(&(axes[a].reach() * axes[b].len())));
@@ -68,7 +70,7 @@ impl<'a> WeakRun<'a> {
                 (0..observed.variables.len()).into_par_iter().map(|i| observed.fit_by(back_end, i)).collect();
             fits.into_iter().collect::<Result<_, _>>().map(|fits| (back_end.name(), fits))
         };
-        tracing::debug!(functions = ?axes.iter().map(TestAxis::len).collect::<Vec<_>>(), blocks = ?blocks.samples.grid().shape(), "weak form");
+        tracing::debug!(functions = ?axes.iter().map(|axis| axis.len()).collect::<Vec<_>>(), blocks = ?blocks.samples.grid().shape(), "weak form");
         let powers = observed.variables.par_iter().map(Powers::new).collect();
         Ok(Self {
             observed,
@@ -210,7 +212,7 @@ impl<'a> WeakRun<'a> {
     }
 }
 
-fn blocks(observed: &Observed, axes: &[TestAxis]) -> Blocks {
+fn blocks(observed: &Observed, axes: &[Arc<TestAxis>]) -> Blocks {
     let grid = observed.grid();
     let middles = axes.iter().enumerate().map(|(position, axis)| {
         let points = grid.coordinates(position);

@@ -38,7 +38,7 @@ impl<'a> Switched<'a> {
             GAUSS.map(|(at, weight)| (ends[0] + at * (ends[1] - ends[0]), weight * (ends[1] - ends[0])))
         };
         let (nodes, weights): (Vec<f64>, Vec<f64>) = ends.windows(2).flat_map(rule).unzip();
-        let integrals = axis.integrals_at(&nodes, &weights);
+        let integrals = axis.integrals_at(&Vec::from_iter(nodes.iter().map(|t| t - times[0])), &weights);
         Some(Self { run, nodes: Samples::new(Grid::new(vec![nodes]).ok()?).into(), integrals })
     }
 
