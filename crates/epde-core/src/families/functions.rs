@@ -51,13 +51,14 @@ fn terms(
     let axes = symbols.axes.len();
     let plain = [Term::ONE, Jet::of(lead.variable).into()];
     for axis in 0..axes {
-        let x = Leaf::Coordinate(axis);
-        add(powers(x, summary.range(x)), &few);
+        let (clock, range) = (summary.clock(symbols, axis), summary.range(Leaf::Coordinate(axis)));
+        let x = clock.expr();
+        add(powers(&clock, x.parts().is_empty() && avoids_zero(range)), &few);
         let mut frequencies = summary.peaks(*lead, axis);
         if *reach == Reach::Widest {
             frequencies.extend(summary.frequencies(axis).take(MOST_FREQUENCIES));
         }
-        add(frequencies.into_iter().flat_map(|frequency| waves(x, frequency)).collect(), &plain);
+        add(frequencies.into_iter().flat_map(|frequency| waves(&x, frequency)).collect(), &plain);
     }
     let partners = if axes == 1 && states.len() <= MOST_STATES { carriers } else { &plain[..1] };
     let mut angles_and_ratios = Vec::new();
@@ -80,7 +81,7 @@ fn slot(index: usize) -> Expr {
 }
 
 /// `function(a·x)`.
-fn scaled(function: Function, x: Leaf, a: f64) -> Term {
+fn scaled(function: Function, x: impl Into<Expr>, a: f64) -> Term {
     Token::new(slot(0).times(x.into()).call(function), &[a]).into()
 }
 
@@ -89,16 +90,17 @@ fn avoids_zero((low, high): (f64, f64)) -> bool {
     low * high > 0.0 && low.abs().min(high.abs()) > 0.02 * (high - low)
 }
 
-fn powers(x: Leaf, range: (f64, f64)) -> Vec<Term> {
-    let exponents: &[i32] = if avoids_zero(range) { &[1, 2, -1, -2] } else { &[1, 2] };
-    exponents.iter().map(|&n| Term::from(Token::new(x, &[])).pow(n)).collect()
+fn powers(x: &Term, inverses: bool) -> Vec<Term> {
+    let exponents: &[i32] = if inverses { &[1, 2, -1, -2] } else { &[1, 2] };
+    exponents.iter().map(|&n| x.pow(n)).collect()
 }
 
-fn waves(x: Leaf, frequency: f64) -> [Term; 4] {
+fn waves(x: &Expr, frequency: f64) -> [Term; 4] {
     let shifted = |phase: f64| {
-        Token::new(slot(0).times(x.into()).plus(slot(1)).call(Function::Sin), &[frequency, phase])
+        Token::new(slot(0).times(x.clone()).plus(slot(1)).call(Function::Sin), &[frequency, phase])
     };
-    let [sine, cosine] = [Function::Sin, Function::Cos].map(|function| scaled(function, x, frequency));
+    let [sine, cosine] =
+        [Function::Sin, Function::Cos].map(|function| scaled(function, x.clone(), frequency));
     [sine, cosine, shifted(FRAC_PI_4).into(), shifted(-FRAC_PI_4).into()]
 }
 

@@ -6,7 +6,7 @@ use epde_data::Grid;
 
 use super::spectrum;
 use crate::observations::Observed;
-use crate::{Jet, Leaf, Samples, SharedSamples};
+use crate::{Expr, Jet, Leaf, Samples, SharedSamples, Symbols, Term, Token};
 
 /// About the most points at which a run of a field, and of a series, is looked at.
 const FIELD_POINTS: f64 = 12_000.0;
@@ -58,6 +58,14 @@ impl<'a> Summary<'a> {
         self.samples(jet.as_slice()).iter().fold((f64::INFINITY, f64::NEG_INFINITY), |range, samples| {
             samples.leaf(leaf).fold(range, |(low, high), &x| (low.min(x), high.max(x)))
         })
+    }
+
+    /// The coordinate as terms should read it. A law must not depend on where the clock starts, so a time that
+    /// starts further from zero than it lasts is counted from its start.
+    pub fn clock(&self, symbols: &Symbols, axis: usize) -> Term {
+        let (leaf, (start, end)) = (Leaf::Coordinate(axis), self.range(Leaf::Coordinate(axis)));
+        let is_late = symbols.time() == Some(axis) && start.abs() > end - start && start < end;
+        Token::new(Expr::sum([leaf.into(), if is_late { -start } else { 0.0 }.into()]), &[]).into()
     }
 
     /// The angular frequencies of the highest peaks in the spectrum of a jet along an axis, in the longest run.

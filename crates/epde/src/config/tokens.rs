@@ -34,6 +34,19 @@ pub struct Tokens {
     /// range for each name in it that the search should fit.
     #[schemars(extend("examples" = [[{"expression": "exp(-k*t)", "constants": {"k": [0.1, 2.0]}}]]))]
     pub custom: Vec<CustomToken>,
+    /// The only functions that the search may use: any of `sin`, `cos`, `tan`, `exp`, `log`, `sqrt`, `abs`, `sign`,
+    /// `tanh`, `min`, `max`, `power` for an exponent that is no whole number, and `ratio` for a division. An empty
+    /// list leaves polynomials. Default: all.
+    #[schemars(extend("examples" = [["exp", "power", "ratio"]]))]
+    pub functions: Option<Vec<String>>,
+    /// The most numbers, names and operations in one factor of a term, from 1 to 60. Default: 24 for free-form
+    /// factors, and no limit for others.
+    #[schemars(extend("examples" = [12]))]
+    pub max_size: Option<usize>,
+    /// Equations with holes, at most one for each field. A new name with arguments stands for any function of
+    /// those, and the search adds no term outside the holes.
+    #[schemars(extend("examples" = [["u_t = -k*u + g(v)"]]))]
+    pub templates: Vec<String>,
 }
 
 /// A token of the user's own.

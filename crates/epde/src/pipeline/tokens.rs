@@ -3,7 +3,7 @@
 use epde_core::families::{
     Coordinates, Custom, FieldPolynomials, InverseCoordinates, NonAutonomous, Trigonometric, paper_extras,
 };
-use epde_core::{Member, Symbols, TokenFamily};
+use epde_core::{Knowledge, Limits, Member, Symbols, TokenFamily};
 
 use super::limits::within;
 use crate::Error;
@@ -11,6 +11,7 @@ use crate::config::{CustomToken, Family, Tokens};
 
 const DEGREE: u8 = 3;
 const HIGHEST_DEGREE: u8 = 8;
+const LARGEST_FACTOR: usize = 60;
 
 /// The families that the section names, and then the user's own tokens. Where it has no list, only the
 /// evolutionary search gets one: that of the paper.
@@ -59,6 +60,30 @@ pub(super) fn families(
     let members = tokens.custom.iter().map(|token| member(symbols, token)).collect::<Result<_, _>>()?;
     families.push(Box::new(Custom { name: "tokens.custom".to_owned(), members }));
     Ok(families)
+}
+
+/// What is known about each field, with the section's templates and its limits on functions and size.
+pub(super) fn limited(
+    mut knowledge: Vec<Knowledge>,
+    symbols: &Symbols,
+    tokens: &Tokens,
+) -> Result<Vec<Knowledge>, Error> {
+    let (names, size) = (Limits::names(), within("tokens.max_size", tokens.max_size, 1..=LARGEST_FACTOR)?);
+    if let Some(name) = tokens.functions.iter().flatten().find(|name| !names.contains(&name.as_str())) {
+        return Err(Error::setting(
+            "tokens.functions",
+            format!("`{name}`"),
+            format!("among {}", names.join(", ")),
+        ));
+    }
+    for text in &tokens.templates {
+        Knowledge::add_template(&mut knowledge, symbols, text)
+            .map_err(|expected| Error::setting("tokens.templates", format!("`{text}`"), expected))?;
+    }
+    for known in &mut knowledge {
+        (known.limits.functions, known.limits.size) = (tokens.functions.clone(), size);
+    }
+    Ok(knowledge)
 }
 
 fn boxed(family: impl TokenFamily + 'static, autonomous: bool) -> Box<dyn TokenFamily> {

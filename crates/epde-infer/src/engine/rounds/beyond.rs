@@ -1,0 +1,145 @@
+//! Going beyond the lists: a last round with a proposer of free-form terms, where the lists give no short law.
+
+use std::cmp::Ordering;
+
+use epde_core::{Candidate, Equation, Jet, Reach, Term, Token};
+use rayon::prelude::*;
+
+use super::{Search, Space};
+use crate::error::InferError;
+use crate::proposer::Proposer;
+use crate::ranking::Ranking;
+
+/// A law of at most so many terms is short, and one of more than the second number is long.
+const SHORT: usize = 3;
+const LONG: usize = 6;
+/// A left-hand side is promising if a listed equation leaves less than this share of it.
+const PROMISING: f64 = 1e-3;
+/// A search is repeated in the metric of its result if it cut χ² by this factor.
+const PROGRESS: f64 = 3.0;
+
+/// Searches each field that needs it, and again where another field has since gained a factor that it could borrow.
+pub fn search(fields: &mut [Search], forms: &dyn Proposer, most: usize) -> Result<(), InferError> {
+    let mut offered = Vec::new();
+    for pass in 0..2 {
+        let leaders: Vec<_> = fields.iter().filter_map(|search| search.ranking.best().cloned()).collect();
+        let known: Vec<Equation> = leaders.iter().flat_map(Candidate::equations).cloned().collect();
+        let lenders = fields.iter().filter(|search| search.ranking.is_fitted());
+        let new: Vec<Token> =
+            lenders.flat_map(Search::functions).filter(|own| !offered.contains(own)).collect();
+        let lacks =
+            |search: &&mut Search| pass == 0 || new.iter().any(|token| !search.functions().contains(token));
+        let results: Vec<_> =
+            fields.par_iter_mut().filter(lacks).map(|search| search.go_beyond(forms, &known, most)).collect();
+        results.into_iter().collect::<Result<(), _>>()?;
+        offered = new;
+    }
+    Ok(())
+}
+
+impl Search<'_> {
+    fn go_beyond(&mut self, forms: &dyn Proposer, known: &[Equation], most: usize) -> Result<(), InferError> {
+        let task = self.task;
+        let mut leads = task.pool.leads(self.field);
+        leads.sort_by_key(|(lhs, _)| !self.is_promising(lhs));
+        for (lhs, lead) in leads {
+            if self.should_stop() || !self.may_gain(&lhs, lead) {
+                continue;
+            }
+            let leader = self.ranking.leader(&lhs).cloned();
+            let Some(current) = leader.clone().or_else(|| task.scorer.starts(self.field, &lhs, &[]).pop())
+            else {
+                continue;
+            };
+            task.tally.lock().expect("nothing panics while it holds the lock").forms = true;
+            let terms = task.pool.terms(lead, Reach::Wide, task.summary)?;
+            let mut space = Space { lhs, terms, reach: Reach::Wide, most };
+            let (listed, tried) = (self.ranking.clone(), self.tried.clone());
+            self.ask(forms, known, &current, leader.is_none(), &mut space)?;
+            let closest = |ranking: &Ranking| {
+                let own = ranking.candidates().filter(|own| own.equations()[0].lhs == space.lhs);
+                own.min_by(|a, b| a.chi2.total_cmp(&b.chi2)).cloned()
+            };
+            let before = closest(&listed).map_or(f64::INFINITY, |own| own.chi2);
+            // The metric of an equation that was far off distorts the choice of small terms, so that choice is made anew.
+            if let Some(found) =
+                closest(&self.ranking).filter(|own| PROGRESS * own.chi2 < before && !self.should_stop())
+            {
+                let (first, scale) = (self.ranking.best().cloned(), self.ranking.scale);
+                (self.ranking, self.tried) = (listed, tried);
+                self.ranking.scale = scale;
+                self.ask(forms, known, &found.equations()[0], false, &mut space)?;
+                self.ranking.extend(first.filter(|first| self.ranking.behind(first) < 0.0));
+            }
+            let Some(found) = self.ranking.leader(&space.lhs).filter(|&now| Some(now) != leader.as_ref())
+            else {
+                continue;
+            };
+            let model = task.pool.model(vec![found.clone()]);
+            self.ranking.extend(task.fit(&model, Some(&model))?.filter(|c| task.pool.admits(c.equations())));
+        }
+        Ok(())
+    }
+
+    /// The shapes of the best equation's factors that are more than a leaf.
+    fn functions(&self) -> Vec<Token> {
+        let terms = self.ranking.best().into_iter().flat_map(|best| best.equations()[0].terms());
+        let tokens = terms.flat_map(Term::factors).map(|factor| factor.token.shape());
+        tokens.filter(|token| !token.expr.parts().is_empty()).collect()
+    }
+
+    /// Whether the lists explain most of a left-hand side, or explain it better than any other.
+    fn is_promising(&self, lhs: &Term) -> bool {
+        let own = self.ranking.candidates().enumerate().find(|(_, own)| own.equations()[0].lhs == *lhs);
+        own.is_some_and(|(place, own)| place == 0 || own.chi2 < PROMISING * own.signal)
+    }
+
+    /// Whether a free-form law with this left-hand side could beat the best so far.
+    fn may_gain(&self, lhs: &Term, lead: Jet) -> bool {
+        let (Some(best), scale) = (self.ranking.best(), self.ranking.scale) else { return false };
+        let equation = &best.equations()[0];
+        let terms: Vec<&Term> = equation.terms().skip(1).collect();
+        let is_polynomial =
+            |term: &&Term| term.factors().iter().all(|factor| factor.token.as_jet().is_some());
+        // A field's search is dear, and its solver's error often leaves a small flaw in a short law.
+        let is_series = self.task.pool.symbols.axes.len() == 1;
+        let is_plain = !is_series && (1..=SHORT).contains(&terms.len()) && terms.iter().all(is_polynomial);
+        if !(scale.fits(best) || (is_plain && best.chi2 < scale.largest_flaw())) {
+            return scale.baseline().is_some();
+        }
+        let order = equation.lhs.as_jet().map_or(lead.orders[0], |jet| jet.orders[0]);
+        let is_rate = |term: &&Term| term.expr().jets().iter().any(|jet| jet.orders[0] > 0);
+        let is_cubic = |term: &&Term| term.factors().iter().map(|factor| factor.power).sum::<i32>() > 2;
+        let is_long = terms.len() > LONG || (terms.len() > SHORT + 1 && terms.iter().any(is_cubic));
+        match lead.orders[0].cmp(&order) {
+            // The derivative of a law hides its source.
+            Ordering::Less => terms.iter().all(is_rate) || self.is_promising(lhs),
+            Ordering::Equal => is_expansion(&terms) || (is_long && is_series),
+            Ordering::Greater => false,
+        }
+    }
+}
+
+fn is_function(term: &Term) -> bool {
+    term.factors().iter().any(|factor| !factor.token.expr.parts().is_empty())
+}
+
+/// Whether some of the terms may be the expansion of one function: several functions, a function beside a power of
+/// its argument, or three powers of one variable.
+fn is_expansion(terms: &[&Term]) -> bool {
+    let functions: Vec<_> = terms.iter().filter(|term| is_function(term)).collect();
+    let shares = |function: &Term| {
+        let jets = function.expr().jets();
+        terms.iter().filter(|term| term.expr().jets().iter().all(|jet| jets.contains(jet))).count() > 1
+    };
+    let has_three = |jet: Jet| {
+        let rest = |term: &&Term| {
+            Term::new(term.factors().iter().filter(|f| f.token.as_jet() != Some(jet)).cloned())
+        };
+        let rests: Vec<Term> = terms.iter().map(rest).collect();
+        rests.iter().any(|own| rests.iter().filter(|other| *other == own).count() >= 3)
+    };
+    functions.len() > 1
+        || functions.into_iter().any(|function| shares(function))
+        || Term::jets_of(terms.iter().copied()).into_iter().any(has_three)
+}
