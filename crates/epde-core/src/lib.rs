@@ -33,8 +33,10 @@ pub use memo::Memo;
 pub use model::{Model, Parameter, UNBOUNDED};
 pub use notation::{ParseError, Place, Problem as ParseProblem, number_text};
 pub use pointwise::Pointwise;
-pub use pool::{Knowledge, Measured, Member, Pool, PoolError, Reach, Scope, Sign, Summary, TokenFamily};
-pub use projection::{Prediction, Projection};
+pub use pool::{
+    Hole, Knowledge, Limits, Measured, Member, Pool, PoolError, Reach, Scope, Sign, Summary, TokenFamily,
+};
+pub use projection::{Prediction, Projection, Sketch};
 pub use regression::constant_columns;
 pub use samples::{Samples, SharedSamples};
 pub use scorer::{Baseline, Candidate, ScoreError, Scorer};

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use crate::{Design, Expr, Term, Token};
+use crate::{Design, Expr, Leaf, Term, Token};
 
 /// A linear map from the values of a term, over all runs, to the column that regression sees. The
 /// paper's weight g(x) is the diagonal case, and the weak form is another.
@@ -54,6 +54,23 @@ pub trait Projection: Sync {
     fn errors_in_variables(&self, _lhs: &Term, _sides: &[&[Term]]) -> Vec<Prediction> {
         Vec::new()
     }
+
+    /// Nearly the same columns at a fraction of the cost, for a proposer that tries thousands of new terms.
+    fn sketch(&self) -> Option<Box<dyn Sketch + '_>> {
+        None
+    }
+}
+
+/// A projection that reads a term's smooth values at a few points only.
+pub trait Sketch {
+    /// The number of points.
+    fn points(&self) -> usize;
+
+    /// The values of a coordinate, a variable or a derivative at the points.
+    fn values(&self, leaf: Leaf) -> Vec<f64>;
+
+    /// The column of a term with these values at the points.
+    fn column(&self, values: &[f64]) -> Vec<f64>;
 }
 
 /// What a projection predicts for a right-hand side.

@@ -112,7 +112,8 @@ pub fn check_proposer(proposer: &dyn Proposer) {
     };
     for scoring in [Scoring::Whitened, Scoring::Pointwise(&Discrepancy, &settings)] {
         let audit = Audit { proposer, rounds: AtomicUsize::new(0), stopped: AtomicBool::new(false) };
-        let method = Method { proposer: &audit, scoring, listed: false, order: None, revises: true };
+        let method =
+            Method { proposer: &audit, forms: None, scoring, listed: false, order: None, revises: true };
         let run = |threads: usize| {
             let pool =
                 rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can start");

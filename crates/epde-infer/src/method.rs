@@ -11,6 +11,8 @@ use crate::proposer::Proposer;
 pub struct Method<'a> {
     /// Which structures are worth scoring.
     pub proposer: &'a dyn Proposer,
+    /// The proposer of free-form terms, which gets a round where the lists give no short law that fits.
+    pub forms: Option<&'a dyn Proposer>,
     /// How well each can fit.
     pub scoring: Scoring<'a>,
     /// Whether the pool holds the built-in lists of terms, besides the families of the options.

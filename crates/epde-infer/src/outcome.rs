@@ -98,6 +98,8 @@ pub struct Inference {
     pub points: Option<usize>,
     /// The solves, if the scorer has a budget.
     pub solves: Option<Solves>,
+    /// Whether the proposer of free-form terms was asked.
+    pub forms: bool,
     /// Whether the scorer had a model of the noise.
     pub models_noise: bool,
     /// Whether the monitor stopped the search before its end.
@@ -117,6 +119,7 @@ impl Inference {
             candidates: 0,
             points: None,
             solves: None,
+            forms: false,
             models_noise,
             interrupted: false,
         }

@@ -53,6 +53,8 @@ impl Monitor for () {}
 pub(crate) struct Tally {
     pub candidates: u64,
     pub solves: Option<Solves>,
+    /// Whether the proposer of free-form terms was asked.
+    pub forms: bool,
 }
 
 /// A search under one scorer.
@@ -74,7 +76,7 @@ impl Task<'_> {
     /// Notes that so many more candidates were looked at, and the solves of a scorer with a budget.
     pub fn count(&self, candidates: usize, solves: Option<Solves>) {
         let mut tally = self.tally.lock().expect("nothing panics while it holds the lock");
-        *tally = Tally { candidates: tally.candidates + candidates as u64, solves: solves.or(tally.solves) };
+        (tally.candidates, tally.solves) = (tally.candidates + candidates as u64, solves.or(tally.solves));
     }
 
     /// The scorer's fits of the models, if it keeps its contract.
@@ -150,6 +152,8 @@ pub struct Round<'a> {
     pub task: Task<'a>,
     /// The equation at which the scorer was linearised. It gives the field and the left-hand side.
     pub current: &'a Equation,
+    /// The best equations of all fields so far, in a round for free-form terms.
+    pub others: &'a [Equation],
     /// The terms on offer. A proposal may hold others too.
     pub terms: &'a [Term],
     /// How many of them, from the front, every right-hand side holds.

@@ -1,8 +1,9 @@
 //! The weak columns in the metric of one equation: that in which its residual is white.
 
-use epde_core::{Design, Equation, Expr, Prediction, Projection, Term};
+use epde_core::{Design, Equation, Expr, Prediction, Projection, Sketch, Term};
 use epde_linalg::BandedCholesky;
 
+use crate::form::Thinned;
 use crate::library::{Library, weights};
 use crate::noise_gram;
 
@@ -57,5 +58,9 @@ impl Projection for Metric<'_> {
 
     fn errors_in_variables(&self, lhs: &Term, sides: &[&[Term]]) -> Vec<Prediction> {
         if self.noisy { noise_gram::predict(self.library, &self.factor, lhs, sides) } else { Vec::new() }
+    }
+
+    fn sketch(&self) -> Option<Box<dyn Sketch + '_>> {
+        Some(Box::new(Thinned::new(self.library.form(), &self.factor)?))
     }
 }

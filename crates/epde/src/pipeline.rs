@@ -70,7 +70,11 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
         max_terms: limits.max_terms,
         families: parts.families.iter().chain(&discovery.families).map(Box::as_ref).collect(),
         differentiator,
-        knowledge: known::knowledge(&symbols, &discovery.experiment.known)?,
+        knowledge: tokens::limited(
+            known::knowledge(&symbols, &discovery.experiment.known)?,
+            &symbols,
+            &discovery.experiment.tokens,
+        )?,
         measured: known::measured(&symbols, &discovery.experiment.known)?,
         precisions: Precision::of(&dataset, &sigmas),
     };
@@ -86,8 +90,9 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
             (None, Some(fitness)) => (Scoring::Pointwise(fitness, &parts.evolution), fitness.name()),
             (None, None) => (Scoring::Whitened, FitnessName::Whitened.name()),
         };
+    let forms = parts.forms.as_ref().map(|forms| forms as &dyn Proposer);
     let search = |proposer: &dyn Proposer| {
-        let method = Method { proposer, scoring, listed: parts.listed, order: None, revises: true };
+        let method = Method { proposer, forms, scoring, listed: parts.listed, order: None, revises: true };
         infer(&symbols, &runs, method, &options, &control)
             .map(|inference| (inference, proposer.name().to_owned(), None))
     };
@@ -132,7 +137,10 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
         data: DataSummary::new(&dataset, discovery.notes, &inference.noise),
         search: SearchSummary {
             fitness: fitness.to_owned(),
-            proposers: vec![proposer],
+            proposers: [proposer]
+                .into_iter()
+                .chain(forms.filter(|_| inference.forms).map(|forms| forms.name().to_owned()))
+                .collect(),
             preprocessor: differentiator.map(|method| method.name().to_owned()),
             outside_families: discovery.families.iter().map(|family| family.name().to_owned()).collect(),
             candidates: inference.candidates,

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::limits::Limits;
 use crate::{Equation, Expr, Jet, Leaf, Term, Token};
 
 /// A bound on a coefficient.
@@ -28,6 +29,8 @@ pub struct Knowledge {
     pub signs: Vec<(Term, Sign)>,
     /// Equations that the search fits first. Their terms join the pool.
     pub starts: Vec<Equation>,
+    /// The forms that its other terms may have.
+    pub limits: Limits,
 }
 
 /// A derivative that was measured.
@@ -49,6 +52,7 @@ impl Knowledge {
         pinned: Vec::new(),
         signs: Vec::new(),
         starts: Vec::new(),
+        limits: Limits::NONE,
     };
 
     /// The terms that every equation holds.
@@ -129,7 +133,12 @@ impl Knowledge {
 
     /// Whether the search is free to add or drop this term.
     pub fn leaves_open(&self, term: &Term) -> bool {
-        !self.certain().chain(&self.forbidden).chain(&self.lhs).any(|known| known.shape() == term.shape())
+        self.limits.allows(term)
+            && !self
+                .certain()
+                .chain(&self.forbidden)
+                .chain(&self.lhs)
+                .any(|known| known.shape() == term.shape())
     }
 
     /// Whether an equation agrees with all that is known.

@@ -2,8 +2,10 @@
 
 mod family;
 mod knowledge;
+mod limits;
 mod spectrum;
 mod summary;
+mod template;
 
 use std::ops::RangeInclusive;
 
@@ -11,6 +13,7 @@ use epde_diff::Orders;
 
 pub use self::family::{Member, Reach, Scope, TokenFamily};
 pub use self::knowledge::{Knowledge, Measured, Sign};
+pub use self::limits::{Hole, Limits};
 pub use self::summary::Summary;
 use crate::{Equation, Jet, Leaf, Model, Symbols, Term, Token, UNBOUNDED};
 

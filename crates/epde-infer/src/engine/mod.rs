@@ -25,7 +25,7 @@ use crate::proposer::{Monitor, Tally, Task};
 use crate::ranking::Ranking;
 use crate::solution::{Solution, refit_driven};
 
-/// The most terms on a right-hand side, unless the caller sets it.
+/// The most terms on a right-hand side, unless the caller sets it. The free-form search may use twice as many.
 const MOST_TERMS: usize = 8;
 /// The highest derivative of the built-in lists along the first axis and along the others, unless the caller sets it.
 const LEAD_ORDER: u8 = 2;
@@ -83,8 +83,8 @@ pub fn infer(
     let tally = Mutex::default();
     let engine = Engine { pool: &pool, method, own, options, monitor, tally: &tally };
     let inference = engine.run(runs)?;
-    let Tally { candidates, solves } = *tally.lock().expect("nothing panics while it holds the lock");
-    Ok(Inference { candidates, solves, points, interrupted: monitor.should_stop(), ..inference })
+    let Tally { candidates, solves, forms } = *tally.lock().expect("nothing panics while it holds the lock");
+    Ok(Inference { candidates, solves, forms, points, interrupted: monitor.should_stop(), ..inference })
 }
 
 /// The highest derivative of the built-in lists on each axis: as the caller says, or as the samples carry.
@@ -140,7 +140,7 @@ impl<'a> Engine<'a> {
             self.monitor.stage("searching");
             let summary = Summary::of_rough(samples);
             let rankings =
-                rounds::search(self.task(scorer, &summary), self.method.proposer, &[], Reach::Wide)?;
+                rounds::search(self.task(scorer, &summary), self.method.proposer, None, &[], Reach::Wide)?;
             return conclude(self.pool, &rankings, None);
         }
         if let Some(inference) = self.search_sparse(runs)? {
@@ -253,7 +253,9 @@ impl<'a> Engine<'a> {
             }
         };
         let task = self.task(scorer, &summary);
-        self.at_once(task)?.map_or_else(|| rounds::search(task, self.method.proposer, starts, reach), Ok)
+        let forms = self.method.forms.map(|forms| (forms, self.options.max_terms.unwrap_or(2 * MOST_TERMS)));
+        self.at_once(task)?
+            .map_or_else(|| rounds::search(task, self.method.proposer, forms, starts, reach), Ok)
     }
 
     /// The rankings of a proposer that needs no rounds: one for each set of fields that its models describe.

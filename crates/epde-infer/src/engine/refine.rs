@@ -99,7 +99,7 @@ fn revisions(
     let (required, most) = (knowledge.required.len(), task.most_terms.min(current.rhs.len() + 2));
     let weight =
         if ranking.models_noise() { best.chi2 + projection.offset() } else { scale.weight(best.chi2) };
-    let round = Round { task, current, terms, required, most, projection, index, weight, scale };
+    let round = Round { task, current, others: &[], terms, required, most, projection, index, weight, scale };
     let mut entries = entries(&round, proposer.propose(&round)?);
 
     let own: Vec<Term> = current.terms().skip(1).cloned().collect();

@@ -1,5 +1,7 @@
 //! The loop of a search under a separable scorer: linearise, propose, score the finalists, and linearise again.
 
+mod beyond;
+
 use std::collections::HashSet;
 
 use epde_core::{Equation, Jet, Model, Reach, Term};
@@ -24,6 +26,7 @@ const LONG: usize = 4;
 pub fn search(
     task: Task,
     proposer: &dyn Proposer,
+    forms: Option<(&dyn Proposer, usize)>,
     starts: &[Equation],
     widest: Reach,
 ) -> Result<Vec<Ranking>, InferError> {
@@ -35,6 +38,9 @@ pub fn search(
         let results: Vec<_> =
             fields.par_iter_mut().with_min_len(together).map(|search| search.widen(reach)).collect();
         results.into_iter().collect::<Result<(), _>>()?;
+    }
+    if let Some((forms, most)) = forms.filter(|_| widest == Reach::Widest) {
+        beyond::search(&mut fields, forms, most)?;
     }
     Ok(fields.into_iter().map(|search| search.ranking).collect())
 }
@@ -184,6 +190,18 @@ impl<'a> Search<'a> {
 
     /// One round, unless the scorer cannot be linearised there. A `rough` equation is only a start, and was not fitted.
     fn round(&mut self, current: &Equation, rough: bool, space: &mut Space) -> Result<bool, InferError> {
+        self.ask(self.proposer, &[], current, rough, space)
+    }
+
+    /// The same with any proposer, which may borrow from `others`.
+    fn ask(
+        &mut self,
+        proposer: &dyn Proposer,
+        others: &[Equation],
+        current: &Equation,
+        rough: bool,
+        space: &mut Space,
+    ) -> Result<bool, InferError> {
         let Self { task, ranking, .. } = self;
         self.rounds += 1;
         let Some(projection) = task.scorer.linearise(&Model::free(vec![current.clone()]))?.pop() else {
@@ -196,6 +214,7 @@ impl<'a> Search<'a> {
         let round = Round {
             task: *task,
             current,
+            others,
             terms: &knowledge.arrange(&space.terms, current),
             required: knowledge.required.len(),
             most: space.most.min(projection.rows() / 2),
@@ -204,7 +223,7 @@ impl<'a> Search<'a> {
             weight,
             scale,
         };
-        let mut screening = Screening::new(round, self.proposer.propose(&round)?, rough, space.reach);
+        let mut screening = Screening::new(round, proposer.propose(&round)?, rough, space.reach);
         space.terms.extend(screening.tune());
         // A fit from a rough start may stall, so it does not count as tried.
         let models = screening.finalists(|terms| {

@@ -64,7 +64,7 @@ pub fn judge(
     infer(
         symbols,
         runs,
-        Method { proposer: &Given(models), scoring, listed: false, order: None, revises: false },
+        Method { proposer: &Given(models), forms: None, scoring, listed: false, order: None, revises: false },
         &options,
         monitor,
     )

@@ -2,10 +2,12 @@
 
 mod beam;
 mod evolution;
+mod forms;
 mod given;
 mod regression;
 
 pub use beam::{Beam, discover};
 pub use evolution::Evolution;
+pub use forms::Forms;
 pub use given::{Given, judge};
 pub use regression::{Choice, Library, LibraryReport, Regressed, Regression, Sweep};

@@ -1,6 +1,7 @@
 //! Tests of the default method on problems whose equations are known.
 
 mod conformance;
+mod forms;
 mod invariance;
 mod knowledge;
 mod messy;

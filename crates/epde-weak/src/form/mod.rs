@@ -8,6 +8,7 @@ mod quadrature;
 mod response;
 mod run;
 mod switched;
+mod thinned;
 mod traces;
 
 use std::sync::OnceLock;
@@ -23,6 +24,7 @@ use exact::Exact;
 pub use response::Response;
 use response::{Slopes, linearised};
 use run::WeakRun;
+pub use thinned::Thinned;
 use traces::Traces;
 
 /// The projection of terms on the test functions of all runs.

@@ -24,14 +24,14 @@ pub struct WeakRun<'a> {
     pub observed: &'a Observed,
     pub blocks: Blocks,
     pub powers: Vec<Powers<'a>>,
-    axes: Vec<Arc<TestAxis>>,
+    pub axes: Vec<Arc<TestAxis>>,
     switched: Option<Switched<'a>>,
     /// The smooth derivatives on the whole grid, for terms that are not exact.
     smooth: SharedSamples,
     /// A named back end's name, and its fit to each variable.
     fits: Option<(&'a str, Vec<Box<dyn Derivatives + 'a>>)>,
     /// The row of each test function, in the order of the axes.
-    rows: Vec<usize>,
+    pub rows: Vec<usize>,
     /// The two rows of each pair of test functions that share samples, with the axes in reverse order.
     pairs: Vec<(u32, u32)>,
 }

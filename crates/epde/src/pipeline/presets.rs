@@ -5,7 +5,7 @@ use epde_core::{Discrepancy, Fitness, Model, Symbols, TokenFamily, evolution};
 use epde_data::GridRun;
 use epde_diff::Orders;
 use epde_infer::Proposer;
-use epde_infer::proposers::{Beam, Evolution, Regression};
+use epde_infer::proposers::{Beam, Evolution, Forms, Regression};
 use epde_solver::Integrator;
 
 use super::limits::MaxOrder;
@@ -16,6 +16,8 @@ use crate::{Discovery, Error};
 /// The parts of one run.
 pub(super) struct Parts<'a> {
     pub search: Search<'a>,
+    /// The free-form search, which follows the default's beam.
+    pub forms: Option<Forms>,
     /// The built-in scorer, unless the caller gave a fitness or a scorer.
     pub fitness: Option<FitnessName>,
     pub preprocessor: Option<Preprocessor>,
@@ -75,7 +77,8 @@ impl<'a> Parts<'a> {
             families.insert(0, Box::new(Derivatives { orders, mixed: budget.mixed_derivatives }));
             families.push(Box::new(Inputs));
         }
-        Ok(Self { search, fitness, preprocessor, families, listed: !papers_tokens, evolution })
+        let forms = (discovery.proposer.is_none() && matches!(search, Search::By(_))).then_some(Forms);
+        Ok(Self { search, forms, fitness, preprocessor, families, listed: !papers_tokens, evolution })
     }
 
     /// The built-in fitness of pointwise fits, if that is the scorer.

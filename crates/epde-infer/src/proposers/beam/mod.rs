@@ -10,6 +10,7 @@ use epde_core::{Symbols, Term};
 use epde_data::GridRun;
 
 use self::subsets::{Offer, Subset, Subsets};
+use super::Forms;
 use crate::engine::infer;
 use crate::error::InferError;
 use crate::method::{Method, Options, Scoring};
@@ -50,7 +51,7 @@ impl Proposer for Beam {
     }
 }
 
-/// The default method: the beam on the built-in lists, under the weak χ² and then the solution's.
+/// The default method: the beam on the built-in lists and the free-form search, under the weak χ² and then the solution's.
 ///
 /// # Errors
 /// If an axis is too short, an order is too high, or the options contradict each other.
@@ -60,7 +61,13 @@ pub fn discover(
     options: &Options,
     monitor: &dyn Monitor,
 ) -> Result<Inference, InferError> {
-    let method =
-        Method { proposer: &Beam, scoring: Scoring::Whitened, listed: true, order: None, revises: true };
+    let method = Method {
+        proposer: &Beam,
+        forms: Some(&Forms),
+        scoring: Scoring::Whitened,
+        listed: true,
+        order: None,
+        revises: true,
+    };
     infer(symbols, runs, method, options, monitor)
 }

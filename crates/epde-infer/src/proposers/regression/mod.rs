@@ -76,6 +76,7 @@ impl Job<'_> {
         library.check(self.symbols, order)?;
         let sweep = Sweep::new(&self.settings.choice);
         let method = Method {
+            forms: None,
             proposer: &sweep,
             scoring: self.scoring,
             listed: false,
