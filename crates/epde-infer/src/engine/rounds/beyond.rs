@@ -113,7 +113,7 @@ impl Search<'_> {
         let is_long = terms.len() > LONG || (terms.len() > SHORT + 1 && terms.iter().any(is_cubic));
         match lead.orders[0].cmp(&order) {
             // The derivative of a law hides its source.
-            Ordering::Less => terms.iter().all(is_rate) || self.is_promising(lhs),
+            Ordering::Less => terms.iter().all(is_rate) || is_long || self.is_promising(lhs),
             Ordering::Equal => is_expansion(&terms) || (is_long && is_series),
             Ordering::Greater => false,
         }
