@@ -8,7 +8,7 @@ use ndarray::{Array1, ArrayD, Zip};
 use rustfft::num_complex::Complex64;
 
 use crate::integrate::steps;
-use crate::space::Space;
+use crate::space::{Space, imaginary};
 
 type Spectrum = Array1<Complex64>;
 
@@ -29,7 +29,7 @@ pub(crate) struct Pde<const N: usize> {
 
 /// The fields at one time.
 pub(crate) struct State<'a, const N: usize> {
-    space: &'a Space,
+    pub(crate) space: &'a Space,
     spectra: &'a [Spectrum; N],
 }
 
@@ -44,17 +44,12 @@ impl<const N: usize> State<'_, N> {
         field: usize,
         symbol: impl Fn(Complex64, Complex64) -> Complex64,
     ) -> Array1<f64> {
-        let modes = Zip::from(&self.spectra[field]).and(&self.space.modes);
-        self.space.field(modes.map_collect(|mode, &[k, l]| mode * symbol(imaginary(k), imaginary(l))))
+        self.space.filtered(&self.spectra[field], symbol)
     }
 
     pub(crate) fn dx(&self, field: usize) -> Array1<f64> {
         self.apply(field, |dx, _| dx)
     }
-}
-
-fn imaginary(value: f64) -> Complex64 {
-    Complex64::new(0.0, value)
 }
 
 /// The scheme's factors for one mode.

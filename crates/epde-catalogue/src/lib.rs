@@ -11,6 +11,7 @@
 mod etdrk4;
 mod fields;
 mod integrate;
+mod mdbench;
 mod outside;
 mod paper;
 mod series;
@@ -65,7 +66,7 @@ impl Problem {
     }
 }
 
-/// Every problem, the paper's four first.
+/// Every problem but the larger ones of [`mdbench()`], the paper's four first.
 pub fn all() -> Vec<Problem> {
     [paper::PROBLEMS, series::PROBLEMS, fields::PROBLEMS, wide::PROBLEMS, outside::PROBLEMS].concat()
 }
@@ -75,7 +76,12 @@ pub fn paper() -> Vec<Problem> {
     paper::PROBLEMS.to_vec()
 }
 
+/// The ten equations of the benchmark MDBench that its data can identify.
+pub fn mdbench() -> Vec<Problem> {
+    ["burgers", "kdv"].into_iter().filter_map(by_name).chain(mdbench::PROBLEMS.iter().copied()).collect()
+}
+
 /// The problem with this name.
 pub fn by_name(name: &str) -> Option<Problem> {
-    all().into_iter().find(|problem| problem.name == name)
+    all().into_iter().chain(mdbench::PROBLEMS.iter().copied()).find(|problem| problem.name == name)
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use epde_data::Axis;
-use ndarray::Array1;
+use ndarray::{Array1, Zip};
 use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftDirection, FftPlanner};
 
@@ -82,6 +82,25 @@ impl Space {
         self.transform(&self.inverse, spectrum).mapv(|value| value.re * scale)
     }
 
+    /// A linear operator applied to a field, from the symbols of ∂x and ∂y.
+    pub(crate) fn apply(
+        &self,
+        field: &Array1<f64>,
+        symbol: impl Fn(Complex64, Complex64) -> Complex64,
+    ) -> Array1<f64> {
+        self.filtered(&self.spectrum(field), symbol)
+    }
+
+    /// The same for the field with this spectrum.
+    pub(crate) fn filtered(
+        &self,
+        spectrum: &Array1<Complex64>,
+        symbol: impl Fn(Complex64, Complex64) -> Complex64,
+    ) -> Array1<f64> {
+        let modes = Zip::from(spectrum).and(&self.modes);
+        self.field(modes.map_collect(|mode, &[k, l]| mode * symbol(imaginary(k), imaginary(l))))
+    }
+
     fn transform(
         &self,
         [along_x, along_y]: &[Arc<dyn Fft<f64>>; 2],
@@ -100,4 +119,8 @@ impl Space {
         along_x.process(&mut values);
         transposed(values, along_x.len()).into()
     }
+}
+
+pub(crate) fn imaginary(value: f64) -> Complex64 {
+    Complex64::new(0.0, value)
 }

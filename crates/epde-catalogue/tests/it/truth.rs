@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use epde_catalogue::{Form, all, by_name};
+use epde_catalogue::{Form, Problem, all, by_name, mdbench};
 use epde_data::{Dataset, GridRun};
 use epde_diff::{Differentiator, FiniteDifference, Orders};
 use ndarray::{ArrayD, Slice};
@@ -77,15 +77,25 @@ impl Evaluator<'_> {
 
 #[test]
 fn samples_satisfy_their_equations() {
+    assert_satisfied(all(), 2e-6);
+}
+
+#[test]
+#[ignore = "its flows take seconds"]
+fn those_of_mdbench_do_too() {
+    assert_satisfied(mdbench(), 5e-3);
+}
+
+fn assert_satisfied(problems: Vec<Problem>, tolerance: f64) {
     let mut failures = Vec::new();
-    for problem in all().into_iter().filter(|problem| problem.form != Form::Outside) {
+    for problem in problems.into_iter().filter(|problem| problem.form != Form::Outside) {
         let dataset = &problem.dataset();
         assert_eq!(problem.truth.len(), dataset.field_count(), "{}", problem.name);
         for (equation, field) in problem.truth.iter().zip(dataset.variables()) {
             assert!(equation.starts_with(&format!("{}_", field.name)), "{equation}");
             for run in dataset.runs() {
                 let residual = Evaluator { dataset, run: run.as_grid().unwrap() }.residual(equation);
-                if residual.is_nan() || residual > 2e-6 {
+                if residual.is_nan() || residual > tolerance {
                     failures.push(format!("{}: {equation}: {residual:e}", problem.name));
                 }
             }
