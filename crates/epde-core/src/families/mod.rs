@@ -5,11 +5,15 @@
 
 mod coordinates;
 mod functions;
+mod momentum;
+mod operators;
 mod polynomials;
 mod variables;
 
 pub use coordinates::{Coordinates, InverseCoordinates, Trigonometric};
 pub use functions::Functions;
+pub use momentum::{Momentum, Unfolded};
+pub use operators::Operators;
 pub use polynomials::Products;
 pub use variables::{Derivatives, FieldPolynomials, Inputs};
 

@@ -45,6 +45,17 @@ impl TokenFamily for Products {
         let highest = if wide && line { 2 } else { 1 };
         let low: Vec<Jet> = gradients.iter().copied().filter(|jet| jet.orders.total() <= highest).collect();
         terms.extend(products(&low, 2));
+        let field = Term::from(Jet::of(lead.variable));
+        for jet in scope.input_gradients() {
+            let mut partners = vec![Term::ONE];
+            if wide || line || jet.orders.total() == 1 {
+                partners.push(field.clone());
+            }
+            if (wide || line) && jet.orders.total() == 1 {
+                partners.push(Jet { variable: lead.variable, ..jet }.into());
+            }
+            terms.extend(partners.iter().map(|partner| partner.times(&jet.into())));
+        }
         let own =
             gradients.iter().filter(|jet| wide && jet.variable == lead.variable && jet.orders.total() <= 2);
         let times = 1..=lead.orders[0].min(scope.orders[0]);

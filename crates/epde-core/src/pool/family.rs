@@ -9,6 +9,8 @@ use crate::{Jet, Leaf, Symbols, Term};
 
 /// The values on the grid of each constant of a token that has two.
 const STARTS: usize = 7;
+/// A variable that changes by less than this share of its size along a whole axis changes only by rounding.
+const EVEN: f64 = 1e-6;
 
 /// One building block that a family offers to the search.
 #[derive(Clone, Debug, PartialEq)]
@@ -112,6 +114,28 @@ impl Scope<'_> {
         (0..self.symbols.fields)
             .flat_map(|variable| orders.iter().map(move |&orders| Jet { variable, orders }))
             .collect()
+    }
+
+    /// Whether a variable may change along an axis. An input such as a forcing in time does not.
+    pub fn varies(&self, variable: usize, axis: usize) -> bool {
+        let size = |jet: Jet| {
+            let (low, high) = self.summary.range(Leaf::Jet(jet));
+            high.max(-low)
+        };
+        variable < self.symbols.fields || {
+            let (first, last) = self.summary.range(Leaf::Coordinate(axis));
+            size(Jet::along(variable, axis, 1)) * (last - first) > EVEN * size(Jet::of(variable))
+        }
+    }
+
+    /// The inputs' first and second derivatives along the other axes, where they vary.
+    pub fn input_gradients(&self) -> Vec<Jet> {
+        let inputs = self.variables.iter().map(|jet| jet.variable).filter(|&v| v >= self.symbols.fields);
+        let pairs = inputs.flat_map(|input| (1..self.symbols.axes.len()).map(move |axis| (input, axis)));
+        let jets = |(input, axis): (usize, usize)| {
+            (1..=self.orders[axis].min(2)).map(move |n| Jet::along(input, axis, n))
+        };
+        pairs.filter(|&(input, axis)| self.varies(input, axis)).flat_map(jets).collect()
     }
 
     /// What a token may multiply: the constant one, and then the states and the gradients up to the second.

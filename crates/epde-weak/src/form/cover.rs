@@ -9,6 +9,8 @@ use epde_core::observations::Observed;
 const SERIES_BUDGET: f64 = 50_000.0;
 /// The fewest that a series gets, if it has the samples: the misfit needs degrees of freedom to show in.
 const SERIES_FEWEST: f64 = 24.0;
+/// The fewest that any axis gets, if it has three samples for each.
+const FEWEST: usize = 3;
 /// The most test functions over all runs of a field.
 const FIELD_BUDGET: f64 = 300.0;
 /// An axis of a field gets this many test functions for each spline function that the signal needs.
@@ -31,7 +33,8 @@ pub fn choose(run: &Observed, orders: Orders, share: f64) -> Vec<Cover> {
     let budget = share * if series { SERIES_BUDGET } else { FIELD_BUDGET };
     // High derivatives show only at short wavelengths, so their axes keep more of their functions.
     let give: Vec<f64> = (0..shape.len()).map(|axis| f64::from(orders[axis].max(1)).recip()).collect();
-    let functions = within(wanted.collect(), budget, &vec![3.0; shape.len()], &give);
+    let least: Vec<f64> = shape.iter().map(|&n| (n / 3).clamp(1, FEWEST) as f64).collect();
+    let functions = within(wanted.collect(), budget, &least, &give);
     let mut covers: Vec<Cover> = (functions.iter().enumerate())
         .map(|(axis, &functions)| Cover {
             functions: functions.round() as usize,

@@ -1,21 +1,25 @@
 //! The weak form: terms integrated against test functions, and the covariance that noise gives them.
 
 mod axis;
+mod bias;
 mod cover;
 mod exact;
 mod powers;
 mod quadrature;
 mod response;
 mod run;
+mod slabs;
 mod switched;
 mod thinned;
 mod traces;
+mod truncation;
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use epde_core::{Expr, Factor, Jet, Measured, Projection, Term, Token};
 use epde_diff::{Differentiator, Orders};
-use epde_linalg::Banded;
+use epde_linalg::{Banded, axpy};
 use rayon::prelude::*;
 
 use crate::error::WeakError;
@@ -25,6 +29,7 @@ pub use response::Response;
 use response::{Slopes, linearised};
 use run::WeakRun;
 pub use thinned::Thinned;
+use slabs::Integrand;
 use traces::Traces;
 
 /// The projection of terms on the test functions of all runs.
@@ -32,7 +37,11 @@ pub struct WeakForm<'a> {
     runs: Vec<WeakRun<'a>>,
     back_end: Option<&'a dyn Differentiator>,
     measured: &'a [Measured],
+    /// The highest derivatives that the test functions can take over.
+    orders: Orders,
     bandwidth: usize,
+    /// Columns that were computed together, until they are asked for.
+    prepared: Mutex<HashMap<Term, Vec<f64>>>,
     /// The first failure of the back end, after which columns mean nothing.
     fault: OnceLock<WeakError>,
 }
@@ -52,9 +61,18 @@ impl<'a> WeakForm<'a> {
             .par_iter()
             .map(|run| WeakRun::new(run, orders, size(run) / total, &axes, back_end))
             .collect();
-        let runs: Vec<WeakRun> = runs.into_iter().collect::<Result<_, _>>()?;
+        let mut runs: Vec<WeakRun> = runs.into_iter().collect::<Result<_, _>>()?;
+        runs.iter_mut().for_each(truncation::widen);
         let bandwidth = runs.iter().map(WeakRun::bandwidth).max().unwrap_or(0);
-        Ok(Self { runs, back_end, measured, bandwidth, fault: OnceLock::new() })
+        Ok(Self {
+            runs,
+            back_end,
+            measured,
+            orders,
+            bandwidth,
+            prepared: Mutex::default(),
+            fault: OnceLock::new(),
+        })
     }
 
     /// Whether the back end has given every derivative that was asked of it.
@@ -62,12 +80,21 @@ impl<'a> WeakForm<'a> {
         self.fault.get().cloned().map_or(Ok(()), Err)
     }
 
-    fn exact(&self, term: &Term) -> Option<Exact> {
+    /// Whether a run has an axis so short that the field is interpolated along it.
+    pub fn is_truncated(&self) -> bool {
+        self.runs.iter().any(|run| !truncation::short_axes(run.observed).is_empty())
+    }
+
+    fn exact(&self, term: &Term) -> Option<Vec<Exact>> {
         let replace = |factor: &Factor| Factor {
             token: Token::new(self.as_measured(&factor.token.expr), &[]),
             power: factor.power,
         };
-        self.back_end.is_none().then(|| Exact::of(&Term::new(term.factors().iter().map(replace)))).flatten()
+        let parts =
+            self.back_end.is_none().then(|| Exact::all(&Term::new(term.factors().iter().map(replace))))??;
+        // A derivative of a product may be higher than any of its factors', and than the test functions can take.
+        let is_taken = |part: &Exact| (0..Orders::AXES).all(|axis| part.orders[axis] <= self.orders[axis]);
+        parts.iter().all(is_taken).then_some(parts)
     }
 
     /// The expression with measured derivatives in place of computed ones.
@@ -89,11 +116,38 @@ impl<'a> WeakForm<'a> {
             .collect()
     }
 
+    /// Whether the runs are fields that are read through their splines.
+    fn has_slabs(&self) -> bool {
+        self.back_end.is_none() && self.runs.iter().all(|run| run.axes.len() > 1)
+    }
+
+    /// The columns of terms of such runs.
+    fn in_slabs(&self, terms: &[&Term]) -> Vec<Vec<f64>> {
+        let parts: Vec<Option<Vec<Exact>>> = terms.iter().map(|term| self.exact(term)).collect();
+        let exact: Vec<&[Exact]> = parts.iter().flatten().map(Vec::as_slice).collect();
+        let others = terms.iter().zip(&parts).filter(|(_, parts)| parts.is_none());
+        let exprs = others.map(|(term, _)| self.as_measured(&term.expr()));
+        let general: Vec<Integrand> =
+            exprs.map(|expr| Integrand::new(expr.clone(), linearised(&expr))).collect();
+        let mut columns = vec![Vec::new(); terms.len()];
+        for run in &self.runs {
+            let mut kinds = [slabs::general(run, &general), slabs::exact(run, &exact)].map(Vec::into_iter);
+            for (column, parts) in columns.iter_mut().zip(&parts) {
+                column.extend(kinds[usize::from(parts.is_some())].next().into_iter().flatten());
+            }
+        }
+        columns
+    }
+
+    fn prepared(&self) -> MutexGuard<'_, HashMap<Term, Vec<f64>>> {
+        self.prepared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// How the column of a term moves with the noise.
     pub fn response(&self, term: &Term) -> Response {
         let (exact, expr) = (self.exact(term), self.as_measured(&term.expr()));
         let pieces = self.runs.iter().map(|run| match &exact {
-            Some(exact) => run.blocks.of_exact(exact, &run.powers),
+            Some(parts) => parts.iter().flat_map(|part| run.blocks.of_exact(part, &run.powers)).collect(),
             None => run.blocks.of_general(&expr, run.observed),
         });
         Response(pieces.collect())
@@ -126,8 +180,19 @@ impl Projection for WeakForm<'_> {
     }
 
     fn column(&self, term: &Term) -> Vec<f64> {
+        if self.has_slabs() {
+            let prepared = self.prepared().remove(term);
+            return prepared.unwrap_or_else(|| self.in_slabs(&[term]).swap_remove(0));
+        }
         match self.exact(term) {
-            Some(exact) => self.runs.iter().flat_map(|run| run.exact(&exact)).collect(),
+            Some(parts) => {
+                let of_run = |run: &WeakRun| {
+                    let mut column = vec![0.0; run.len()];
+                    parts.iter().for_each(|part| axpy(1.0, &run.exact(part), &mut column));
+                    column
+                };
+                self.runs.iter().flat_map(of_run).collect()
+            }
             None => {
                 let expr = self.as_measured(&term.expr());
                 self.general(&expr, &self.corrections(&expr))
@@ -137,7 +202,11 @@ impl Projection for WeakForm<'_> {
 
     /// From smooth values alone.
     fn slope(&self, expr: &Expr) -> Vec<f64> {
-        self.general(&self.as_measured(expr), &Slopes::new())
+        if !self.has_slabs() {
+            return self.general(&self.as_measured(expr), &Slopes::new());
+        }
+        let integrand = [Integrand::new(self.as_measured(expr), Slopes::new())];
+        self.runs.iter().flat_map(|run| slabs::general(run, &integrand)).flatten().collect()
     }
 
     fn work(&self) -> usize {
@@ -147,6 +216,10 @@ impl Projection for WeakForm<'_> {
     fn prepare(&self, terms: &[&Term]) {
         if terms.len() < 2 {
             return;
+        }
+        if self.has_slabs() {
+            let columns = self.in_slabs(terms);
+            return self.prepared().extend(terms.iter().map(|&term| term.clone()).zip(columns));
         }
         let general =
             terms.iter().filter(|term| self.exact(term).is_none()).map(|term| self.as_measured(&term.expr()));
