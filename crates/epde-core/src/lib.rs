@@ -1,6 +1,7 @@
 //! What every method shares: models and their notation, the pool of terms, the observations, the column cache and
 //! the [`Scorer`]. Also the paper's evolutionary search over them.
 
+pub mod calculus;
 mod columns;
 mod compare;
 mod design;

@@ -53,8 +53,11 @@ fn at_the_knee(rankings: &[Ranking]) -> Result<Inference, InferError> {
 
 /// The front also draws on `others`.
 fn by_posterior(deciding: &[Ranking], others: &[Ranking]) -> Inference {
-    let estimates =
-        |ranking: &Ranking, candidate: &Candidate| Estimate::of(candidate, ranking.scale.widening(candidate));
+    let estimates = |ranking: &Ranking, candidate: &Candidate| {
+        Vec::from_iter(
+            Estimate::of(candidate, ranking.scale.widening(candidate)).into_iter().map(Estimate::expanded),
+        )
+    };
     let leaders = deciding.iter().flat_map(|ranking| ranking.best().map(|best| estimates(ranking, best)));
     let model = Finding { equations: leaders.flatten().collect() };
     let variant = |ranking: &Ranking, candidate: &Candidate| {

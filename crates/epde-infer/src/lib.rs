@@ -9,6 +9,7 @@ pub mod conformance;
 mod engine;
 mod error;
 mod method;
+mod operators;
 mod outcome;
 pub mod policy;
 mod proposer;

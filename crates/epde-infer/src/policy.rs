@@ -47,8 +47,11 @@ pub(crate) struct Price {
 }
 
 impl Price {
-    /// A term of a right-hand side, with its coefficient.
+    /// A term of a right-hand side, with its coefficient. An operator is one symbol, and costs what one component does.
     pub fn of_term(term: &Term) -> Self {
+        if let Some(principal) = term.principal() {
+            return Self::of_term(&principal);
+        }
         let length = |Factor { token, power }: &Factor| raised(length(&token.expr), f64::from(*power));
         Self {
             parameters: 1.0 + term.constants().len() as f64,
@@ -122,6 +125,7 @@ fn imbalance(candidate: &Candidate) -> f64 {
 fn flexibility(equation: &Equation) -> usize {
     let mut series = BTreeMap::new();
     for term in equation.terms().skip(1) {
+        let term = &term.principal().unwrap_or_else(|| term.clone());
         for jet in Term::jets_of([term]) {
             let others = term.factors().iter().filter(|factor| !factor.token.expr.jets().contains(&jet));
             *series.entry((jet, Term::new(others.cloned()).shape())).or_insert(0) +=
@@ -175,9 +179,9 @@ impl Scale {
 
     /// The scale for the same data, if the least χ² were this.
     pub fn for_least(self, least: f64) -> Self {
-        let Some(Baseline { rows, null, .. }) = self.baseline else { return self };
+        let Some(Baseline { rows, null, noise_dof }) = self.baseline else { return self };
         let (most, fewest) = (self.plausible(rows), rows * rows / self.plausible(rows));
-        let variance = if least > 0.0 { (least / fewest).min(1.0) } else { 1.0 };
+        let variance = if least > 0.0 && noise_dof.is_finite() { (least / fewest).min(1.0) } else { 1.0 };
         let (least, null) = (least / variance, null / variance);
         let unexplained = (least - most).max(0.0);
         Self {

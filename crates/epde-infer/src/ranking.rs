@@ -104,12 +104,15 @@ impl Ranking {
             .map(|entry| &entry.candidate)
     }
 
-    /// Whether an entry holds every term of the best.
+    /// Whether an entry holds every term of the best, in operators or one by one.
     fn extends_best(&self, entry: &Entry) -> bool {
+        let parts =
+            |terms: &[Term]| Vec::from_iter(terms.iter().flat_map(Term::components).map(|part| part.1));
         entry
             .structure
             .iter()
             .zip(&self.entries[0].structure)
+            .map(|(own, best)| (parts(own), parts(best)))
             .all(|(own, best)| best.iter().all(|term| own.contains(term)))
     }
 

@@ -100,9 +100,12 @@ impl Scorer for Whitened<'_> {
     }
 
     fn baseline(&self, fields: &[usize]) -> Result<Option<Baseline>, ScoreError> {
+        // A bound on what a short axis misses is no estimate that a small χ² could revise.
+        let bounded = self.library.form().is_truncated();
+        let dof = |&field: &usize| if bounded { f64::INFINITY } else { noise_dof(self.runs, field) };
         Ok(Some(Baseline {
             rows: (fields.len() * self.library.form().rows()) as f64,
-            noise_dof: fields.iter().map(|&field| noise_dof(self.runs, field)).sum(),
+            noise_dof: fields.iter().map(dof).sum(),
             null: fields.iter().map(|&field| self.null(field)).sum::<Result<_, _>>()?,
         }))
     }

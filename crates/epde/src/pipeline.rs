@@ -116,7 +116,7 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
         _ => Vec::new(),
     };
     let model = |finding: &Finding| {
-        let model = Model::new(&symbols, &finding.equations);
+        let model = Model::new(&symbols.with_pressure(), &finding.equations);
         let Some((fitted, covariance)) = finding.equations[0].named.as_deref() else { return model };
         let is_fitted = |own: &&proposal::Proposal| {
             own.starts.len() == fitted.parameters().len()

@@ -75,21 +75,30 @@ fn recommendation(
     let most = if run.grid.ndim() == 1 { SERIES_POINTS } else { FIELD_POINTS };
     let shown = (most / (run.grid.len() / times.len())).max(FEWEST_TIMES).min(times.len());
     let (run, cut) = (&crate::hidden::on_grid(&symbols, &run.cropped(0, 0..shown)?), shown < times.len());
-    // A result stands without these pictures, so data that a spline cannot fit only lose them.
-    let equations = model.parse(&symbols)?;
-    let balances = Balance::of_system(&equations, run);
     let lines =
         |form: fn(&FittedEquation) -> &str| model.equations.iter().map(form).collect::<Vec<_>>().join("\n");
+    let summary = |balances: Option<&Vec<Balance>>| {
+        Ok::<_, Error>(html! {
+            div.equations { (typeset(model)?) }
+            @for (i, equation) in model.equations.iter().enumerate() {
+                (terms(equation, balances.map_or(&[], |balances| &balances[i].shares)))
+            }
+            h2 { "To copy" }
+            h3 { "LaTeX" }
+            pre { (lines(|equation| &equation.latex)) }
+            h3 { "SymPy, for " code { "sympify" } }
+            pre { (lines(|equation| &equation.sympy)) }
+        })
+    };
+    // A result stands without the pictures, so a pressure that was not measured, or data that a spline cannot fit,
+    // only lose them.
+    let equations = match model.parse(&symbols) {
+        Err(_) if model.parse(&symbols.with_pressure()).is_ok() => return summary(None),
+        parsed => parsed?,
+    };
+    let balances = Balance::of_system(&equations, run);
     Ok(html! {
-        div.equations { (typeset(model)?) }
-        @for (i, equation) in model.equations.iter().enumerate() {
-            (terms(equation, balances.as_ref().map_or(&[], |balances| &balances[i].shares)))
-        }
-        h2 { "To copy" }
-        h3 { "LaTeX" }
-        pre { (lines(|equation| &equation.latex)) }
-        h3 { "SymPy, for " code { "sympify" } }
-        pre { (lines(|equation| &equation.sympy)) }
+        (summary(balances.as_ref().ok())?)
         h2 { "The data and the model's solution" }
         @if cut {
             p.note { "The run is large, so the shares and the pictures end at " (dataset.axes()[0]) " = " (significant(times[shown - 1], 4)) "." }

@@ -4,6 +4,7 @@ mod error;
 mod expand;
 mod grammar;
 mod names;
+mod operators;
 mod parse;
 mod print;
 mod style;

@@ -49,7 +49,7 @@ impl Symbols {
         self.print_equation(Style::Sympy, equation, &|_, value| number_text(value))
     }
 
-    fn print_equation(&self, style: Style, equation: &Equation, format: &Format) -> String {
+    pub(super) fn print_equation(&self, style: Style, equation: &Equation, format: &Format) -> String {
         let rhs = equation.rhs.iter().enumerate();
         let rhs =
             rhs.map(|(i, (coefficient, term))| self.print_term(style, Some((i, *coefficient)), term, format));
@@ -57,7 +57,13 @@ impl Symbols {
     }
 
     /// A term, after its coefficient if it has one at some position of the right-hand side.
-    fn print_term(&self, style: Style, scale: Option<(usize, f64)>, term: &Term, format: &Format) -> Signed {
+    pub(super) fn print_term(
+        &self,
+        style: Style,
+        scale: Option<(usize, f64)>,
+        term: &Term,
+        format: &Format,
+    ) -> Signed {
         let position = scale.map(|(position, _)| position);
         let place = |index| Place::Constant { term: position, index };
         let mut slots: Vec<_> =
@@ -76,13 +82,13 @@ impl Symbols {
     }
 }
 
-type Format<'a> = dyn Fn(Place, f64) -> String + 'a;
+pub(super) type Format<'a> = dyn Fn(Place, f64) -> String + 'a;
 
 /// Whether something is negated, and its text without that sign.
 type Signed = (bool, String);
 
 /// Joins the parts of a sum by their signs.
-fn side(parts: impl IntoIterator<Item = Signed>) -> String {
+pub(super) fn side(parts: impl IntoIterator<Item = Signed>) -> String {
     let mut text = String::new();
     for (negative, part) in parts {
         text += match (text.is_empty(), negative) {

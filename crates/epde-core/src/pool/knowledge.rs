@@ -141,6 +141,13 @@ impl Knowledge {
                 .any(|known| known.shape() == term.shape())
     }
 
+    /// Whether a term is no operator, or one of whose components nothing is known.
+    pub(super) fn leaves_whole(&self, term: &Term) -> bool {
+        let is_open =
+            |(_, part): &(f64, Term)| self.leaves_open(part) && self.signs.iter().all(|(own, _)| own != part);
+        term.principal().is_none() || term.components().iter().all(is_open)
+    }
+
     /// Whether an equation agrees with all that is known.
     pub fn admits(&self, equation: &Equation) -> bool {
         let pinned = |(term, value): &(Term, f64)| {

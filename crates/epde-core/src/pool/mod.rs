@@ -121,7 +121,10 @@ impl<'a> Pool<'a> {
         terms.extend(known.starts.iter().flat_map(|start| &start.rhs).map(|(_, term)| term.clone()));
         let mut seen = std::collections::HashSet::new();
         terms.retain(|term| {
-            known.leaves_open(term) && !reads_any(term, self.measured) && seen.insert(term.clone())
+            known.leaves_whole(term)
+                && known.leaves_open(term)
+                && !reads_any(term, self.measured)
+                && seen.insert(term.clone())
         });
         Ok(terms)
     }

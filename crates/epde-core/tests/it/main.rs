@@ -1,5 +1,6 @@
 //! Tests of the crate's public interface.
 
+mod calculus;
 mod cases;
 mod columns;
 mod families;

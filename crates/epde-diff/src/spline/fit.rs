@@ -140,6 +140,11 @@ impl Surface {
         &self.bases
     }
 
+    /// The coefficient of each product of their functions.
+    pub fn coefficients(&self) -> &ArrayD<f64> {
+        &self.coefficients
+    }
+
     /// The series that keeps each level from one break point to the next.
     pub(crate) fn steps(breaks: &[f64], levels: Vec<f64>) -> Self {
         Self { bases: vec![BSplines::new(0, breaks)], coefficients: Array1::from(levels).into_dyn() }

@@ -1,5 +1,6 @@
 //! From data and a method to an inference: the steps that every method shares.
 
+mod flow;
 mod refine;
 mod rounds;
 mod screening;
@@ -7,7 +8,7 @@ mod sparse;
 
 use std::sync::Mutex;
 
-use epde_core::families::{Functions, Products};
+use epde_core::families::{Functions, Operators, Products};
 use epde_core::observations::{FEWEST_SAMPLES, Observed, excerpt, observe};
 use epde_core::{
     Candidate, Equation, Jet, Knowledge, Pointwise, Pool, Reach, Scorer, Summary, Symbols, Term, TokenFamily,
@@ -34,6 +35,8 @@ const SPACE_ORDER: u8 = 4;
 const HIGHEST_ORDER: u8 = 6;
 /// An axis needs this many samples for each order of its highest derivative.
 const SAMPLES_PER_ORDER: usize = 4;
+/// Where another axis has that many to show the noise, this many will do up to the second derivative.
+const FEWEST_SENSORS: usize = 4;
 /// How many of an excerpt's best equations the search on all data starts from.
 const CARRIED: usize = 3;
 
@@ -49,7 +52,7 @@ pub fn infer(
     monitor: &dyn Monitor,
 ) -> Result<Inference, InferError> {
     let products = Products { orders: listed_orders(symbols, runs, options) };
-    let listed: &[&dyn TokenFamily] = if method.listed { &[&products, &Functions] } else { &[] };
+    let listed: &[&dyn TokenFamily] = if method.listed { &[&products, &Operators, &Functions] } else { &[] };
     let mut pool =
         Pool::new(symbols, &[listed, &options.families].concat(), &options.knowledge, &options.measured)?;
     if method.listed {
@@ -93,7 +96,10 @@ fn listed_orders(symbols: &Symbols, runs: &[GridRun], options: &Options) -> Orde
     (0..symbols.axes.len()).fold(Orders::NONE, |orders, axis| {
         let usual = if axis == 0 { LEAD_ORDER } else { SPACE_ORDER };
         let carried = (shortest(runs, axis) / SAMPLES_PER_ORDER).min(usual.into()) as u8;
-        orders.with(axis, options.max_order[axis].unwrap_or(carried.max(1)).max(named[axis]))
+        orders.with(
+            axis,
+            options.max_order[axis].unwrap_or(carried.max(if axis == 0 { 1 } else { 2 })).max(named[axis]),
+        )
     })
 }
 
@@ -152,7 +158,7 @@ impl<'a> Engine<'a> {
         let (precisions, merge) = (&self.options.precisions, self.options.differentiator.is_none());
         let (runs, noise) = observe(runs, self.pool.symbols.fields, precisions, merge)?;
         self.monitor.stage("searching");
-        let mut inference = self.search(&runs)?;
+        let mut inference = self.search_flow(&runs)?.map_or_else(|| self.search(&runs), Ok)?;
         if inference.verdict >= Verdict::Approximate && self.may_go_higher(&runs) {
             inference = self.search_third_order(&runs, inference)?;
         }
@@ -172,7 +178,11 @@ impl<'a> Engine<'a> {
             if order > HIGHEST_ORDER {
                 return Err(InferError::OrderTooHigh { axis, order, highest: HIGHEST_ORDER });
             }
-            let needed = FEWEST_SAMPLES.max(SAMPLES_PER_ORDER * usize::from(order));
+            let is_long = |other: usize| other != position && shortest(runs, other) >= FEWEST_SAMPLES;
+            let needed = match order <= 2 && (0..self.pool.symbols.axes.len()).any(is_long) {
+                true => FEWEST_SENSORS,
+                false => FEWEST_SAMPLES.max(SAMPLES_PER_ORDER * usize::from(order)),
+            };
             if found < needed {
                 return Err(InferError::TooFewSamples { axis, found, needed });
             }

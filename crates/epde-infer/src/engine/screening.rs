@@ -36,7 +36,10 @@ pub fn entries(round: &Round, proposals: Vec<Proposal>) -> Vec<Entry> {
     };
     let is_allowed = |Proposal { terms, residual }: &Proposal| {
         let known = terms.iter().all(|term| knowledge.leaves_open(term) || holds(required, term));
-        known && (1..=round.most.max(round.required + 1)).contains(&terms.len()) && *residual >= 0.0
+        known
+            && !Term::overlap(terms)
+            && (1..=round.most.max(round.required + 1)).contains(&terms.len())
+            && *residual >= 0.0
     };
     let entry = |Proposal { terms, residual }| {
         let price = terms.iter().map(|term| round.price(term)).sum();

@@ -2,6 +2,7 @@
 
 mod conformance;
 mod forms;
+mod fields;
 mod invariance;
 mod knowledge;
 mod messy;

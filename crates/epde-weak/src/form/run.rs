@@ -151,7 +151,7 @@ impl<'a> WeakRun<'a> {
         column
     }
 
-    pub fn integrate(&self, values: ArrayViewD<f64>, orders: Orders) -> Vec<f64> {
+    fn integrate(&self, values: ArrayViewD<f64>, orders: Orders) -> Vec<f64> {
         let integrals = along_axes(
             values,
             self.axes.iter().enumerate().map(|(a, axis)| (a, &axis.integrals[usize::from(orders[a])])),

@@ -122,8 +122,8 @@ impl FittedEquation {
         Self {
             field: symbols.variables[equation.field].clone(),
             text: symbols.equation_text(equation),
-            rounded: symbols.equation_text_with(equation, rounded),
-            latex: symbols.equation_latex_with(equation, rounded),
+            rounded: symbols.equation_compact_with(equation, rounded),
+            latex: symbols.equation_compact_latex_with(equation, rounded),
             sympy: symbols.equation_sympy(equation),
             lhs: symbols.term_text(&equation.lhs),
             terms: terms.collect(),
