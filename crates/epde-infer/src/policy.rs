@@ -99,10 +99,11 @@ fn length(expr: &Expr) -> f64 {
 }
 
 /// The length of a power: its base repeated, or with the exponent written out, whichever is shorter.
+/// A written exponent holds its sign; a whole negative one is a division.
 fn raised(base: f64, exponent: f64) -> f64 {
     let repeated =
         if exponent.fract() == 0.0 { (exponent.abs() - 1.0) * base.min(2.0 * SYMBOL) } else { f64::INFINITY };
-    base + repeated.min(RARE + SYMBOL) + if exponent < 0.0 { RARE } else { 0.0 }
+    base + repeated.min(RARE + SYMBOL) + if exponent < 0.0 && repeated.is_finite() { RARE } else { 0.0 }
 }
 
 /// The prior on the sizes of a candidate's terms. The flaws of data look like small terms, and the more so the longer such a term is.
@@ -124,9 +125,13 @@ fn imbalance(candidate: &Candidate) -> f64 {
 /// The most parameters that an equation spends on functions of one variable, beside the same other factors.
 fn flexibility(equation: &Equation) -> usize {
     let mut series = BTreeMap::new();
-    for term in equation.terms().skip(1) {
+    for term in equation
+        .terms()
+        .skip(1)
+        .filter(|term| term.factors().iter().all(|f| f.token.expr.as_noise().is_none()))
+    {
         let term = &term.principal().unwrap_or_else(|| term.clone());
-        for jet in Term::jets_of([term]) {
+for jet in Term::jets_of([term]) {
             let others = term.factors().iter().filter(|factor| !factor.token.expr.jets().contains(&jet));
             *series.entry((jet, Term::new(others.cloned()).shape())).or_insert(0) +=
                 1 + term.constants().len();
@@ -153,6 +158,58 @@ fn is_empty(candidate: &Candidate) -> bool {
 /// The verdict on a model that explains this share of its left-hand sides, with no model of the noise.
 pub(crate) fn verdict_without_noise(explained: f64) -> Verdict {
     if explained >= 1.0 - MOST_LEFT { Verdict::Approximate } else { Verdict::None }
+}
+
+/// By how much a model's solution misses the data, in the field that it predicts worst.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Miss {
+    /// The square of the error beyond the noise, as a share of the variance beyond the noise.
+    left: f64,
+    /// Whether noise or a flaw explains it.
+    negligible: bool,
+}
+
+impl Miss {
+    /// From each field's error, the deviation of its noise, and its variance.
+    pub fn new(errors: &[f64], noise: &[f64], variances: &[f64]) -> Self {
+        let fields = || errors.iter().zip(noise).zip(variances).map(|((e, s), v)| (e * e, s * s, *v));
+        // A field that is mostly noise has nothing to predict, so nothing may pass for a prediction of it.
+        let left = |(error, noise, variance): (f64, f64, f64)| {
+            if noise < (1.0 - MOST_LEFT) * variance { (error - noise) / (variance - noise) } else { 1.0 }
+        };
+        Self {
+            left: fields().map(left).fold(0.0, f64::max),
+            negligible: fields()
+                .all(|(error, noise, variance)| error <= RARE * noise + FLAW_SHARE * variance),
+        }
+    }
+
+    /// Whether the model predicts most of the dynamics.
+    pub fn predicts(self) -> bool {
+        self.left <= MOST_LEFT
+    }
+}
+
+/// The recommendation and the verdict, once the members of a front have been solved. A recommendation that does not
+/// predict gives way to the first member that misses by at most twice the square of the best.
+pub fn after_solving(
+    verdict: Verdict,
+    recommended: Option<usize>,
+    misses: &[Option<Miss>],
+) -> (Option<usize>, Verdict) {
+    match recommended.map(|place| misses[place]) {
+        Some(None) => (recommended, verdict),
+        Some(Some(miss)) if miss.predicts() => {
+            (recommended, if miss.negligible { verdict } else { verdict.max(Verdict::Approximate) })
+        }
+        _ => {
+            let least = misses.iter().flatten().map(|miss| miss.left).fold(f64::INFINITY, f64::min);
+            let chosen = misses
+                .iter()
+                .position(|miss| miss.is_some_and(|miss| miss.predicts() && miss.left <= 2.0 * least));
+            (chosen, if chosen.is_some() { Verdict::Approximate } else { Verdict::None })
+        }
+    }
 }
 
 /// The likelihood of one set of candidates, and the price of a parameter among them.

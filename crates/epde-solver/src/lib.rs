@@ -14,6 +14,7 @@ mod integrate;
 mod integrator;
 #[cfg(feature = "neural")]
 pub mod pinn;
+mod prediction;
 mod record;
 mod series;
 mod stops;
@@ -27,6 +28,7 @@ pub use fit::{Stopped, Variance};
 pub use forward::{Setup, Solution};
 pub use from_data::{Comparison, FromData, Solved};
 pub use integrator::Integrator;
+pub use prediction::Predictor;
 pub use record::{Cancelled, Halt, HaltReason};
 pub use system::System;
 pub use trajectory::{Observation, Track, Trajectory};

@@ -26,6 +26,7 @@ pub struct Discovery<'a> {
     pub(crate) dataset: &'a Dataset,
     pub(crate) notes: &'a [String],
     pub(crate) experiment: Experiment,
+    pub(crate) validation: Option<&'a Dataset>,
     pub(crate) differentiator: Option<Box<dyn Differentiator + 'a>>,
     pub(crate) families: Vec<Box<dyn TokenFamily + 'a>>,
     pub(crate) fitness: Option<Box<dyn Fitness + 'a>>,
@@ -44,6 +45,7 @@ impl<'a> Discovery<'a> {
             dataset,
             notes: &[],
             experiment: Experiment::default(),
+            validation: None,
             differentiator: None,
             families: Vec::new(),
             fitness: None,
@@ -88,6 +90,12 @@ impl<'a> Discovery<'a> {
     /// another variable. Error bars are an input of the dataset, which then enters no equation.
     pub fn sigma(mut self, item: impl Into<String>) -> Self {
         self.experiment.observations.sigma.push(item.into());
+        self
+    }
+
+    /// Has each listed model predict these records, which take no part in the search.
+    pub fn validate(mut self, records: &'a Dataset) -> Self {
+        self.validation = Some(records);
         self
     }
 

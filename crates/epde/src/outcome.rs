@@ -6,6 +6,7 @@ mod estimate;
 mod findings;
 mod model;
 mod parameters;
+mod prediction;
 mod quantity;
 mod regression;
 
@@ -18,6 +19,7 @@ pub use self::data::{DataSummary, Noise, RunSummary, VariableSummary};
 pub use self::findings::Cut;
 pub use self::model::{FittedEquation, FittedTerm, Model};
 pub use self::parameters::{FitSummary, Parameter};
+pub use self::prediction::{FieldError, Prediction};
 pub use self::quantity::{Quantity, significant};
 pub use self::regression::{Elimination, LibrarySummary, SindySummary};
 use crate::{Error, Experiment, config::FitnessName};
@@ -191,6 +193,17 @@ impl From<epde_infer::Verdict> for Verdict {
             epde_infer::Verdict::Ambiguous => Self::Ambiguous,
             epde_infer::Verdict::Approximate => Self::Approximate,
             epde_infer::Verdict::None => Self::None,
+        }
+    }
+}
+
+impl From<Verdict> for epde_infer::Verdict {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Found => Self::Found,
+            Verdict::Ambiguous => Self::Ambiguous,
+            Verdict::Approximate => Self::Approximate,
+            Verdict::None => Self::None,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! From a dataset and settings to a result.
 
+mod check;
 mod control;
 mod estimate;
 mod known;
@@ -55,11 +56,17 @@ impl Experiment {
 
 pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
     let limits = Limits::new(&discovery.experiment, discovery.dataset)?;
+    let (control, unseen) = (Control::start(discovery.observer, limits.time), check::records(discovery)?);
+    let mut outcome = searched(discovery, &limits, &control)?;
+    check::check(&mut outcome, discovery.dataset, unseen.as_deref(), &control)?;
+    Ok(outcome)
+}
+
+/// The result of a proposer and a scorer.
+fn searched(discovery: &Discovery, limits: &Limits, control: &Control) -> Result<Outcome, Error> {
     let (dataset, sigmas) = discovery.experiment.observations.declared(discovery.dataset)?;
     if let Some(estimator) = Estimator::new(discovery, &dataset)? {
-        let control = Control::start(discovery.observer, limits.time);
-        let ranked = estimator.run(discovery, &dataset, &sigmas, &control)?;
-        return estimated(discovery, ranked, &control);
+        let ranked = estimator.run(discovery, &dataset, &sigmas, control)?; return estimated(discovery, ranked, control);
     }
     let symbols = Symbols::of(&dataset);
     let parts = Parts::new(discovery, &symbols, limits.max_order)?;
@@ -78,7 +85,6 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
         measured: known::measured(&symbols, &discovery.experiment.known)?,
         precisions: Precision::of(&dataset, &sigmas),
     };
-    let control = Control::start(discovery.observer, limits.time);
     let runs = on_grids(&dataset, differentiator.unwrap_or(&Spline))?;
     if parts.fitness == Some(FitnessName::Pinn) {
         control.stage("fitting networks");
@@ -93,17 +99,17 @@ pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
     let forms = parts.forms.as_ref().map(|forms| forms as &dyn Proposer);
     let search = |proposer: &dyn Proposer| {
         let method = Method { proposer, forms, scoring, listed: parts.listed, order: None, revises: true };
-        infer(&symbols, &runs, method, &options, &control)
+        infer(&symbols, &runs, method, &options, control)
             .map(|inference| (inference, proposer.name().to_owned(), None))
     };
     let (inference, proposer, sindy) = match &parts.search {
         Search::By(proposer) => search(*proposer)?,
         Search::Evolution(evolution) => search(evolution)?,
         Search::Given(models) => {
-            (judge(&symbols, &runs, models, scoring, &options, &control)?, "given".into(), None)
+            (judge(&symbols, &runs, models, scoring, &options, control)?, "given".into(), None)
         }
         Search::Regression(regression) => {
-            let found = regression.run(&symbols, &runs, scoring, &options, &control)?;
+            let found = regression.run(&symbols, &runs, scoring, &options, control)?;
             let summary = sindy::summary(discovery, &symbols, &found, differentiator.is_some());
             (found.inference, summary.optimizer.clone(), Some(summary))
         }

@@ -7,7 +7,7 @@ use epde_data::Role;
 use crate::Outcome;
 use crate::config::Boundary;
 use crate::forecast::SimulationSummary;
-use crate::outcome::{DataSummary, Model, SindySummary, significant};
+use crate::outcome::{DataSummary, Model, Prediction, SindySummary, significant};
 
 /// The most rows in a table of models; JSON holds them all.
 const MOST_MODELS: usize = 20;
@@ -16,26 +16,41 @@ const MOST_RUNS: usize = 20;
 
 type Row = Vec<String>;
 
-/// The front, the rivals, the recommendation with its verdict, and what to try next. What matters most
-/// comes last, where it stays on the screen.
+/// The model and its verdict first, then its numbers and what to try next, and last the alternatives.
 pub fn outcome(outcome: &Outcome) -> String {
-    let mut parts = Vec::new();
-    if !outcome.front.is_empty() {
-        parts.push(format!("Pareto front, simplest first:\n{}", models(outcome, &outcome.front)));
-    }
-    if !outcome.rivals.is_empty() {
-        parts.push(format!("Rivals that the data cannot rule out:\n{}", models(outcome, &outcome.rivals)));
-    }
-    parts.push(format!("{}\n{}", outcome.search, variables(&outcome.data)));
-    parts.extend(outcome.sindy.iter().map(regression));
-    if let Some(model) = &outcome.model {
-        parts.push(format!("Recommended model:\n\n{}", recommendation(model)));
-    }
-    parts.push(format!("Verdict: {}. {}\n", outcome.verdict, outcome.explanation()));
+    let equations =
+        |model: &Model| model.equations.iter().map(|e| format!("    {}\n", e.rounded)).collect::<String>();
+    let mut parts: Vec<String> =
+        outcome.model.iter().map(|model| format!("Recommended model:\n\n{}", equations(model))).collect();
+    let prediction =
+        outcome.model.iter().flat_map(|model| &model.prediction).map(|prediction| format!("{prediction}\n"));
+    parts.push(format!(
+        "Verdict: {}. {}\n{}",
+        outcome.verdict,
+        outcome.explanation(),
+        prediction.collect::<String>()
+    ));
+    parts.extend(outcome.model.iter().map(recommendation));
     let advice: String = outcome.advice().iter().map(|line| format!("  - {line}\n")).collect();
     if !advice.is_empty() {
         parts.push(format!("What to try next:\n{advice}"));
     }
+    if !outcome.rivals.is_empty() {
+        parts.push(format!("Rivals that the data cannot rule out:\n{}", models(outcome, &outcome.rivals)));
+    }
+    if outcome.front.len() > usize::from(outcome.model.is_some()) {
+        let misfit = match outcome.models_noise() {
+            true => "A misfit near 1 is as small as the noise allows".to_owned(),
+            false => format!("The misfit is the {}, and 0 is a perfect fit", outcome.search.fitness),
+        };
+        let legend = format!("Size counts a model's factors and derivatives. {misfit}.");
+        parts.push(format!(
+            "The best model of each size (the Pareto front):\n{}{legend}\n",
+            models(outcome, &outcome.front)
+        ));
+    }
+    parts.extend(outcome.sindy.iter().map(regression));
+    parts.push(format!("{}{}\n", variables(&outcome.data), outcome.search));
     parts.join("\n")
 }
 
@@ -104,16 +119,21 @@ fn variables(summary: &DataSummary) -> String {
 }
 
 fn models(outcome: &Outcome, models: &[Model]) -> String {
-    let mut rows = vec![row(["", "complexity", outcome.misfit_name(), "model"])];
+    let mut rows = vec![row(["", "size", "misfit", "error when solved", "model"])];
     let shown = models.iter().enumerate().filter(|(i, model)| *i < MOST_MODELS || outcome.recommends(model));
     let mut hidden = models.len();
     for (_, model) in shown {
         hidden -= 1;
         let mark = if outcome.recommends(model) { "*" } else { "" };
         let misfit = model.misfit.map(|misfit| significant(misfit, 3)).unwrap_or_default();
-        let mut lead = row([mark, &model.complexity.to_string(), &misfit]);
+        let mut lead = row([
+            mark,
+            &model.complexity.to_string(),
+            &misfit,
+            &model.prediction.as_ref().map(Prediction::worst_text).unwrap_or_default(),
+        ]);
         for equation in &model.equations {
-            rows.push([std::mem::replace(&mut lead, row([""; 3])), row([&equation.rounded])].concat());
+            rows.push([std::mem::replace(&mut lead, row([""; 4])), row([&equation.rounded])].concat());
         }
     }
     table(&rows) + &more(hidden)
@@ -124,13 +144,18 @@ fn recommendation(model: &Model) -> String {
         return parameters::fitted(model, fit);
     }
     let blocks = model.equations.iter().map(|equation| {
-        let mut rows = vec![row(["term", "coefficient", "95% interval", "constants inside"])];
+        let mut rows = vec![row([
+            &format!("term of {}", equation.lhs),
+            "coefficient",
+            "95% interval",
+            "constants inside",
+        ])];
         rows.extend(equation.terms.iter().map(|term| {
             let constants: Vec<_> = term.constants.iter().map(ToString::to_string).collect();
             let interval = term.coefficient.interval_text().unwrap_or_default();
             vec![term.rounded.clone(), term.coefficient.to_string(), interval, constants.join(", ")]
         }));
-        format!("    {}\n\n{}", equation.rounded, table(&rows))
+        table(&rows)
     });
     blocks.collect::<Vec<_>>().join("\n")
 }

@@ -35,6 +35,9 @@ pub struct SearchArgs {
     /// Return the best so far after this time, as Ctrl-C does
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     pub time_limit: Option<f64>,
+    /// Records that take no part in the search, and that each listed model must predict
+    #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Data")]
+    pub validate: Vec<PathBuf>,
     /// Print the result as JSON
     #[arg(long, help_heading = "Output")]
     pub json: bool,
@@ -49,7 +52,10 @@ pub struct SearchArgs {
 impl SearchArgs {
     /// The experiment, with each flag that was given in place of its key.
     pub fn over(self, mut experiment: Experiment) -> Experiment {
-        let Experiment { preprocessor, tokens, search, output, .. } = &mut experiment;
+        let Experiment { preprocessor, tokens, search, output, data, .. } = &mut experiment;
+        if !self.validate.is_empty() {
+            data.validate = self.validate;
+        }
         // Naming the preprocessor that the file sets up keeps its settings.
         if self.preprocessor.is_some_and(|flag| preprocessor.is_none_or(|key| key.name() != flag.name())) {
             *preprocessor = self.preprocessor;

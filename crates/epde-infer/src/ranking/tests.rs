@@ -137,3 +137,19 @@ fn the_front_holds_the_best_and_nothing_that_is_beaten_in_both_ways() {
     front.sort_by(f64::total_cmp);
     assert_eq!(front, [98.0, 2e5, 1e6]);
 }
+
+#[test]
+fn solving_confirms_lowers_replaces_or_rescues_a_recommendation() {
+    use crate::policy::{Miss, after_solving};
+    let miss = |error: f64| Some(Miss::new(&[error], &[0.02], &[1.0]));
+    assert_eq!(after_solving(Found, Some(1), &[miss(0.9), miss(0.021)]), (Some(1), Found));
+    assert_eq!(after_solving(Found, Some(1), &[miss(0.9), miss(0.2)]), (Some(1), Approximate));
+    assert_eq!(after_solving(Approximate, Some(0), &[None, miss(0.1)]), (Some(0), Approximate));
+    assert_eq!(
+        after_solving(Approximate, Some(0), &[miss(0.9), miss(0.4), miss(0.11), miss(0.1)]),
+        (Some(2), Approximate)
+    );
+    assert_eq!(after_solving(Approximate, Some(0), &[miss(f64::INFINITY), miss(0.9)]), (None, Verdict::None));
+    assert_eq!(after_solving(Verdict::None, None, &[miss(0.9), miss(0.3)]), (Some(1), Approximate));
+    assert_eq!(after_solving(Verdict::None, None, &[Some(Miss::new(&[1.0], &[1.0], &[1.0]))]).0, None);
+}

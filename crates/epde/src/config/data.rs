@@ -26,6 +26,10 @@ pub struct Data {
     /// The data files. Several are several runs of one system. Arguments: `FILE...`.
     #[schemars(extend("examples" = [["run-1.csv", "run-2.csv"]]))]
     pub files: Vec<PathBuf>,
+    /// Records that take no part in the search, and that each listed model must predict. They are read as the
+    /// data are, with no window and no added noise. Flag: `--validate`.
+    #[schemars(extend("examples" = [["run-3.csv"]]))]
+    pub validate: Vec<PathBuf>,
     /// The axes, in the order of the arrays' dimensions. `t=tt` takes t from the array or column `tt`,
     /// `t=t.npy` from a file, and `x=0:1` spaces x evenly. Needed only where a file is ambiguous.
     /// Flag: `--axes`.
@@ -111,7 +115,13 @@ impl Data {
         if self.axes.iter().any(|axis| axis.contains('=')) {
             self.axes_dir.get_or_insert_with(|| ".".into());
         }
-        for path in self.files.iter_mut().filter(|path| *path != Path::new(STDIN)).chain(&mut self.axes_dir) {
+        for path in self
+            .files
+            .iter_mut()
+            .chain(&mut self.validate)
+            .filter(|path| *path != Path::new(STDIN))
+            .chain(&mut self.axes_dir)
+        {
             *path = map(path).map_err(|source| Error::Read { path: path.clone(), source })?;
         }
         Ok(())

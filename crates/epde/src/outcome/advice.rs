@@ -21,7 +21,10 @@ impl Outcome {
                 "The model explains the data down to their noise."
             }
             Verdict::Found => "The model explains the data down to their noise, and no rival as simple does.",
-            Verdict::Ambiguous => "Rivals explain the data as well. This model is the simplest of them.",
+            Verdict::Ambiguous if self.rivals.is_empty() => {
+                "The model explains the data down to their noise, but they are too coarse to tell a law from an approximation of it."
+            }
+            Verdict::Ambiguous => "Rivals explain the data as well. This model is the most probable of them.",
             Verdict::Approximate
                 if self.model.iter().flat_map(|model| &model.fit).any(|fit| fit.too_few_to_judge) =>
             {
@@ -66,7 +69,9 @@ impl Outcome {
                 &["The default method (no --preset, no --fitness) copes with noise, and gives standard \
                  errors and a full verdict."]
             }
-            Verdict::Ambiguous => &[
+            Verdict::Ambiguous if self.rivals.is_empty() => &["Measure over a wider range of states, or with less noise."],
+Verdict::Ambiguous if self.data.runs.len() > 1 => &["Measure where the rivals differ most: `epde simulate` solves each.", "If theory rules some rivals out, compare the rest with `epde fit`."],
+Verdict::Ambiguous => &[
                 "Add a run from another initial state, a larger amplitude if you can: it separates rivals.",
                 "If theory rules some rivals out, compare the rest with `epde fit`.",
             ],

@@ -6,7 +6,7 @@ use epde_core::{Equation, Place, Symbols};
 use epde_infer::Estimate;
 use serde::{Deserialize, Serialize};
 
-use super::{FitSummary, Parameter, Quantity, finite};
+use super::{FitSummary, Parameter, Prediction, Quantity, finite};
 
 /// One equation for each field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ pub struct Model {
     /// What else the fit says, if the user typed the model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fit: Option<FitSummary>,
+    /// Its error when it is solved, if it was checked so.
+    #[serde(default)]
+    pub prediction: Option<Prediction>,
 }
 
 /// The law of one field.
@@ -73,6 +76,7 @@ impl Model {
             equations,
             parameters: Vec::new(),
             fit: None,
+            prediction: None,
         }
     }
 

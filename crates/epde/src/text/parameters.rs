@@ -6,10 +6,9 @@ use crate::outcome::{FitSummary, Model, Parameter, significant};
 /// The most parameters that are listed.
 const MOST_PARAMETERS: usize = 60;
 
-/// The equations, the named numbers, and how the model compares with the data and with its rivals.
+/// The named numbers, and how the model compares with the data and with its rivals.
 pub(super) fn fitted(model: &Model, fit: &FitSummary) -> String {
-    let mut parts =
-        vec![model.equations.iter().map(|equation| format!("    {}\n", equation.rounded)).collect()];
+    let mut parts = Vec::new();
     for (heading, numbers, most) in [
         ("parameter", &model.parameters, MOST_PARAMETERS),
         ("derived", &fit.derived, MOST_PARAMETERS),

@@ -1,5 +1,6 @@
 //! The library, through its public interface.
 
+mod check;
 mod config;
 mod experiments;
 mod known;
