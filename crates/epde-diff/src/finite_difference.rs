@@ -79,7 +79,7 @@ fn check_accuracy(accuracy: usize) -> Result<(), DiffError> {
 ///
 /// Each is a derivative of a Lagrange polynomial, built up one linear factor at a time by the recurrence
 /// of Fornberg (Math. Comp. 51, 1988).
-fn fornberg(offsets: &[f64], order: usize) -> Vec<f64> {
+pub fn fornberg(offsets: &[f64], order: usize) -> Vec<f64> {
     let mut derivatives = vec![0.0; order + 1];
     let weight = |(j, node): (usize, &f64)| {
         derivatives.fill(0.0);

@@ -42,7 +42,7 @@ pub use chebyshev::Chebyshev;
 pub use checked::Checked;
 pub use differentiator::{Derivatives, Differentiator};
 pub use error::DiffError;
-pub use finite_difference::{FiniteDifference, finite_difference_operator};
+pub use finite_difference::{FiniteDifference, finite_difference_operator, fornberg};
 pub use held::is_held;
 pub use jumps::{Jump, Series};
 pub use operator::{AxisOperator, along_axes};

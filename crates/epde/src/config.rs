@@ -25,7 +25,7 @@ pub use self::data::{AddedNoise, Data};
 pub use self::fit::Fit;
 pub use self::forecast::{Boundary, Forecast};
 pub use self::known::Known;
-pub use self::names::{Family, FitnessName, Preprocessor, Preset};
+pub use self::names::{Family, FitnessName, Kind, Preprocessor, Preset};
 pub use self::observations::Observations;
 pub use self::reference::{json_schema, reference_page};
 pub use self::search::{Evolution, Search};

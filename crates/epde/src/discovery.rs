@@ -68,6 +68,12 @@ impl<'a> Discovery<'a> {
         self
     }
 
+    /// Searches for this kind of law.
+    pub fn kind(mut self, kind: crate::config::Kind) -> Self {
+        self.experiment.search.kind = Some(kind);
+        self
+    }
+
     /// Limits the derivatives along one axis.
     pub fn max_order(mut self, axis: Axis, order: u8) -> Self {
         self.experiment.tokens.max_order.insert(axis, order);

@@ -65,6 +65,8 @@ pub enum Error {
     #[error("sparse regression: {0}")]
     Regression(#[from] sindy_lite::Error),
     #[error(transparent)]
+    Kind(#[from] epde_kinds::KindError),
+    #[error(transparent)]
     Solver(#[from] epde_solver::SolveError),
 }
 

@@ -1,6 +1,7 @@
 //! Solves a model forward in time, and compares the solution with data.
 
 mod adopt;
+mod kinds;
 mod parameters;
 mod simulation;
 mod typed;
@@ -9,8 +10,11 @@ use epde_core::{Jet, Samples, Symbols};
 use epde_data::{Dataset, Grid, MAX_VALUES};
 use epde_diff::Spline;
 use epde_io::Loaded;
+use epde_kinds::Kind;
 use epde_solver::{FromData, Setup, SolveError, Solved, Stopped, System};
 
+pub use self::kinds::EnsembleCheck;
+pub(crate) use self::kinds::Law;
 pub(crate) use self::simulation::boundaries;
 pub use self::simulation::{FieldSummary, Format, Simulation, SimulationSummary};
 use self::typed::Typed;
@@ -59,14 +63,18 @@ pub fn simulate_on(
     }
     let cancelled = || observer.cancelled();
     experiment.on_threads(|| match data {
-        None => without_data(model, settings, &cancelled),
+        None => without_data(model, settings, experiment.search.seed, &cancelled),
         Some(data) => with_data(model, experiment, data, &cancelled),
     })
 }
 
-fn without_data(model: &str, settings: &Forecast, cancelled: Stopped) -> Result<Simulation, Error> {
+fn without_data(
+    model: &str,
+    settings: &Forecast,
+    seed: u64,
+    cancelled: Stopped,
+) -> Result<Simulation, Error> {
     let (symbols, space) = typed::outline(model, settings)?;
-    let Typed { equations, system, covariance, initial } = Typed::new(&symbols, model, settings)?;
     let from = settings.from.unwrap_or(0.0);
     let until = settings
         .until
@@ -76,6 +84,17 @@ fn without_data(model: &str, settings: &Forecast, cancelled: Stopped) -> Result<
     }
     let points: usize = space.iter().map(Vec::len).product();
     let count = pipeline::within("forecast.samples", settings.samples, 2..=MAX_VALUES)?.unwrap_or(SAMPLES);
+    if let Some(law) = Law::typed(&symbols, model, settings, seed)? {
+        let steps = (until - from).ceil();
+        let (until, count) =
+            if law.kind == Kind::Map { (from + steps, steps as usize) } else { (until, count - 1) };
+        return law.solve(
+            [vec![from], times_after(from, until, count, symbols.fields)?].concat(),
+            None,
+            cancelled,
+        );
+    }
+    let Typed { equations, system, covariance, initial } = Typed::new(&symbols, model, settings)?;
     let periods: Vec<_> = space.iter().map(|axis| Some(axis.len())).collect();
     let times = [vec![from], times_after(from, until, count - 1, points * system.states().len())?].concat();
     let grid = Grid::new([vec![times], space].concat())?;
@@ -140,7 +159,9 @@ fn with_data(
     let last = times[times.len() - 1];
     let learnt_until =
         learnt.and_then(|run| run.grid.coordinates(0).last().copied()).filter(|&end| end < last);
-    let from = settings.from.or(learnt_until).unwrap_or(times[0]);
+    let law = Law::typed(&symbols, model, settings, experiment.search.seed)?;
+    let from =
+        settings.from.or(learnt_until).unwrap_or(times[law.as_ref().map_or(0, |law| law.earliest(&seen))]);
     if !(times[0]..=last).contains(&from) {
         return Err(Error::setting(
             "forecast.from",
@@ -157,19 +178,17 @@ fn with_data(
     if first == 0 && settings.initial.is_empty() {
         settings.initial.clone_from(&experiment.fit.initial);
     }
-    let Typed { equations, system, covariance, initial } = Typed::new(&symbols, model, &settings)?;
     let mut wanted = times[first..up_to(until).max(first + 1)].to_vec();
     if wanted.len() == 1 || until > last + 1e-9 * step {
         let end = wanted[wanted.len() - 1];
         let count = pipeline::within("forecast.samples", settings.samples, 1..=MAX_VALUES)?;
         let count = count.unwrap_or(((until - end) / step).round().max(1.0) as usize);
-        wanted.extend(times_after(
-            end,
-            until,
-            count,
-            measured.grid.len() / times.len() * system.states().len(),
-        )?);
+        wanted.extend(times_after(end, until, count, measured.grid.len() / times.len() * symbols.fields)?);
     }
+    if let Some(law) = law {
+        return law.solve(wanted, Some((&seen, &measured, first)), cancelled);
+    }
+    let Typed { equations, system, covariance, initial } = Typed::new(&symbols, model, &settings)?;
     let periodic = settings.boundary.map(|boundary| boundary == Boundary::Periodic);
     let request = FromData {
         initial,

@@ -86,6 +86,9 @@ pub struct SearchSummary {
     pub points: Option<Points>,
     /// The solves, if the fitness solves equations.
     pub solves: Option<Solves>,
+    /// The kind of law that the data look like, if no differential equation fits them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resembles: Option<crate::config::Kind>,
     /// Why the search ended.
     pub stop: Stop,
 }

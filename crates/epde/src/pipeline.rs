@@ -3,6 +3,7 @@
 mod check;
 mod control;
 mod estimate;
+mod kinds;
 mod known;
 mod limits;
 mod optimizer;
@@ -19,6 +20,7 @@ use epde_data::{Dataset, GridRun, Run};
 use epde_diff::{Differentiator, Spline};
 use epde_infer::proposers::judge;
 use epde_infer::{Finding, Method, Monitor, Options, Proposer, Scoring, infer};
+use epde_kinds::delay;
 
 use self::control::Control;
 pub use self::control::Observer;
@@ -55,17 +57,18 @@ impl Experiment {
 }
 
 pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
-    let limits = Limits::new(&discovery.experiment, discovery.dataset)?;
-    let (control, unseen) = (Control::start(discovery.observer, limits.time), check::records(discovery)?);
-    let mut outcome = searched(discovery, &limits, &control)?;
+    let (mut limits, kind) = (Limits::new(&discovery.experiment, discovery.dataset)?, kinds::kind(discovery)?);
+if kind.is_some() { limits.max_order[0] = Some(1); }
+let (control, unseen) = (Control::start(discovery.observer, limits.time), check::records(discovery)?);
+    let mut outcome = searched(discovery, kind, &limits, &control)?;
     check::check(&mut outcome, discovery.dataset, unseen.as_deref(), &control)?;
     Ok(outcome)
 }
 
 /// The result of a proposer and a scorer.
-fn searched(discovery: &Discovery, limits: &Limits, control: &Control) -> Result<Outcome, Error> {
+fn searched(discovery: &Discovery, kind: Option<epde_kinds::Kind>, limits: &Limits, control: &Control) -> Result<Outcome, Error> {
     let (dataset, sigmas) = discovery.experiment.observations.declared(discovery.dataset)?;
-    if let Some(estimator) = Estimator::new(discovery, &dataset)? {
+    if kind.is_none() && let Some(estimator) = Estimator::new(discovery, &dataset)? {
         let ranked = estimator.run(discovery, &dataset, &sigmas, control)?; return estimated(discovery, ranked, control);
     }
     let symbols = Symbols::of(&dataset);
@@ -96,23 +99,36 @@ fn searched(discovery: &Discovery, limits: &Limits, control: &Control) -> Result
             (None, Some(fitness)) => (Scoring::Pointwise(fitness, &parts.evolution), fitness.name()),
             (None, None) => (Scoring::Whitened, FitnessName::Whitened.name()),
         };
-    let forms = parts.forms.as_ref().map(|forms| forms as &dyn Proposer);
-    let search = |proposer: &dyn Proposer| {
-        let method = Method { proposer, forms, scoring, listed: parts.listed, order: None, revises: true };
-        infer(&symbols, &runs, method, &options, control)
-            .map(|inference| (inference, proposer.name().to_owned(), None))
+    let forms = parts.forms.as_ref().filter(|_| kind.is_none()).map(|forms| forms as &dyn Proposer);
+let answer = |scoring: Scoring, options: &Options, given: Option<&[epde_core::Model]>| {
+        let search = |proposer: &dyn Proposer| {
+            let method = Method { proposer, forms, scoring, listed: parts.listed, order: None, revises: true };
+            let mut inference = infer(&symbols, &runs, method, options, control)?;
+            if parts.listed && matches!(scoring, Scoring::Whitened) {
+                let search =
+                    delay::Search { symbols: &symbols, runs: &runs, method, options, monitor: control };
+                inference = search.with_delays(inference);
+            }
+            Ok((inference, proposer.name().to_owned(), None))
+        };
+        match &parts.search {
+            Search::By(proposer) => search(*proposer),
+            Search::Evolution(evolution) => search(evolution),
+            Search::Given(models) => Ok((
+                judge(&symbols, &runs, given.unwrap_or(models), scoring, options, control)?,
+                "given".into(),
+                None,
+            )),
+            Search::Regression(regression) => {
+                let found = regression.run(&symbols, &runs, scoring, options, control)?;
+                let summary = sindy::summary(discovery, &symbols, &found, differentiator.is_some());
+                Ok((found.inference, summary.optimizer.clone(), Some(summary)))
+            }
+        }
     };
-    let (inference, proposer, sindy) = match &parts.search {
-        Search::By(proposer) => search(*proposer)?,
-        Search::Evolution(evolution) => search(evolution)?,
-        Search::Given(models) => {
-            (judge(&symbols, &runs, models, scoring, &options, control)?, "given".into(), None)
-        }
-        Search::Regression(regression) => {
-            let found = regression.run(&symbols, &runs, scoring, &options, control)?;
-            let summary = sindy::summary(discovery, &symbols, &found, differentiator.is_some());
-            (found.inference, summary.optimizer.clone(), Some(summary))
-        }
+    let (inference, proposer, sindy) = match kind {
+        Some(kind) => kinds::search(kind, (&symbols, &runs), &discovery.experiment, &options, answer)?,
+        None => answer(scoring, &options, None)?,
     };
     let unrefitted = matches!(scoring, Scoring::Whitened) && !inference.models_noise;
     let fitness = if unrefitted { FitnessName::Discrepancy.name() } else { fitness };
@@ -152,6 +168,7 @@ fn searched(discovery: &Discovery, limits: &Limits, control: &Control) -> Result
             candidates: inference.candidates,
             points: inference.points.map(|used| Points { used, dropped: all - used }),
             solves: inference.solves.map(|solves| Solves { tried: solves.tried, failed: solves.failed }),
+            resembles: kinds::resembled(&symbols, &runs, kind, inference.verdict),
             stop: control.stop(inference.interrupted),
         },
         sindy,
@@ -170,6 +187,7 @@ fn estimated(discovery: &Discovery, ranked: estimate::Ranked, control: &Control)
         candidates: discovery.experiment.fit.candidates.len() as u64,
         points: None,
         solves: None,
+        resembles: None,
         stop: control.stop(true),
     };
     let (epde_version, settings) = (env!("CARGO_PKG_VERSION").to_owned(), repeatable(&discovery.experiment)?);

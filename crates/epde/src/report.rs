@@ -2,6 +2,7 @@
 
 mod balance;
 mod frame;
+mod kinds;
 mod plots;
 mod solution;
 
@@ -96,16 +97,22 @@ fn recommendation(
         Err(_) if model.parse(&symbols.with_pressure()).is_ok() => return summary(None),
         parsed => parsed?,
     };
-    let balances = Balance::of_system(&equations, run);
+    let kind = epde_kinds::Kind::of(&equations);
+let balances = kind.is_none().then(|| Balance::of_system(&equations, run).ok()).flatten();
     Ok(html! {
-        (summary(balances.as_ref().ok())?)
+        (summary(balances.as_ref())?)
         h2 { "The data and the model's solution" }
         @if cut {
             p.note { "The run is large, so the shares and the pictures end at " (dataset.axes()[0]) " = " (significant(times[shown - 1], 4)) "." }
         }
-        (solution::section(&equations, &symbols, run)?)
-        h2 { "How the two sides agree" }
+        @if let Some(kind) = kind {
+            (kinds::section(kind, &equations, &symbols, run)?)
+        } @else {
+            (solution::section(&equations, &symbols, run)?)
+            h2 { "How the two sides agree" }
+        }
         @match &balances {
+            Ok(balances) if balances.is_empty() => {}
             Err(error) => p.note { "They cannot be drawn: " (error) },
             Ok(balances) => {
                 p.note {

@@ -81,7 +81,10 @@ pub fn simulation(summary: &SimulationSummary) -> String {
         let error = field.relative_error.map(|error| significant(100.0 * error, 3) + "%").unwrap_or_default();
         rows.push(vec![field.name.clone(), format!("{low} to {high}"), compared, rms, error]);
     }
-    format!("{equations}\nSolved from {from} to {until}.{}\n{}", ends.collect::<String>(), table(&rows))
+    let checks =
+        summary.fields.iter().filter_map(|field| Some(format!("{}: {}\n", field.name, field.ensemble?)));
+    let (ends, checks): (String, String) = (ends.collect(), checks.collect());
+    format!("{equations}\nSolved from {from} to {until}.{ends}\n{}{checks}", table(&rows))
 }
 
 /// The runs and the variables of a dataset.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use epde::config::{FitnessName, Preprocessor, Preset};
+use epde::config::{FitnessName, Kind, Preprocessor, Preset};
 use epde::{Axis, Experiment};
 
 use super::values::{assignment, named};
@@ -11,6 +11,9 @@ use super::values::{assignment, named};
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Search")]
 pub struct SearchArgs {
+    /// The kind of law, where it is no differential equation of smooth fields
+    #[arg(long, value_name = "NAME", value_parser = named(Kind::ALL, |kind| kind.name()))]
+    pub kind: Option<Kind>,
     /// The highest derivative on each axis
     #[arg(long, value_name = "t=2,x=3", value_delimiter = ',', value_parser = assignment::<Axis, u8>)]
     pub max_order: Vec<(Axis, u8)>,
@@ -63,6 +66,7 @@ impl SearchArgs {
         tokens.max_order.extend(self.max_order);
         search.preset = self.preset.unwrap_or(search.preset);
         search.fitness = self.fitness.or(search.fitness);
+        search.kind = self.kind.or(search.kind);
         search.max_terms = self.max_terms.or(search.max_terms);
         search.seed = self.seed.unwrap_or(search.seed);
         search.threads = self.threads.or(search.threads);

@@ -44,6 +44,11 @@ impl Solved {
         Self { run, periods, halt: solution.halt, refined: false }
     }
 
+    /// The fields of a series that was solved in some other way.
+    pub fn of_series(run: GridRun, halt: Option<Halt>) -> Self {
+        Self { run, periods: Vec::new(), halt, refined: false }
+    }
+
     /// The standard error of each field, from a way to solve the system at other values of its parameters. The
     /// `others` are solutions that each lie one standard deviation off for some other cause.
     ///

@@ -28,6 +28,32 @@ impl Preset {
     }
 }
 
+/// A kind of law.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// Differential equations of smooth fields, with delays if the data ask for them.
+    Differential,
+    /// Each sample follows from those before it.
+    Map,
+    /// Itô equations, in which white noise drives the fields.
+    Stochastic,
+}
+
+impl Kind {
+    /// Every kind.
+    pub const ALL: [Self; 3] = [Self::Differential, Self::Map, Self::Stochastic];
+
+    /// The name in files and flags.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Differential => "differential",
+            Self::Map => "map",
+            Self::Stochastic => "stochastic",
+        }
+    }
+}
+
 /// A built-in measure of how well an equation fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

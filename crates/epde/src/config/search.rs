@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::names::{FitnessName, Preset};
+use super::names::{FitnessName, Kind, Preset};
 
 /// The method, and its limits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -18,6 +18,10 @@ pub struct Search {
     /// three select the evolutionary search. Flag: `--fitness`.
     #[schemars(extend("examples" = ["discrepancy"]))]
     pub fitness: Option<FitnessName>,
+    /// `map` or `stochastic`, where the law of a series is no differential equation of smooth fields. Default:
+    /// `differential`, or the kind that a proposed equation shows. Flag: `--kind`.
+    #[schemars(extend("examples" = ["map"]))]
+    pub kind: Option<Kind>,
     /// The most terms on a right-hand side, from 1 to 32. Flag: `--max-terms`.
     #[schemars(extend("examples" = [4]))]
     pub max_terms: Option<usize>,

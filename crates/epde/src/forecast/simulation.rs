@@ -23,6 +23,9 @@ pub struct Simulation {
     pub solution: GridRun,
     /// For each field, its standard error at each point, if `forecast.band` asked for it.
     pub errors: Vec<ArrayD<f64>>,
+    /// For each field of a stochastic law, whose solution is the mean of many paths: the two ends of the band that
+    /// holds 95% of them, and one path.
+    pub ensemble: Vec<[ArrayD<f64>; 3]>,
     /// The solution in numbers.
     pub summary: SimulationSummary,
 }
@@ -61,6 +64,9 @@ pub struct FieldSummary {
     pub rms_error: Option<f64>,
     /// The norm of its difference from those samples, over their norm.
     pub relative_error: Option<f64>,
+    /// How the paths of a stochastic law compare with those samples.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ensemble: Option<super::EnsembleCheck>,
 }
 
 /// Each space axis of a solution, with what happens at its ends.
@@ -87,6 +93,7 @@ impl Simulation {
                 compared,
                 rms_error,
                 relative_error,
+                ensemble: None,
             }
         };
         let summary = SimulationSummary {
@@ -99,7 +106,7 @@ impl Simulation {
             halted_at: solved.halt.map(|halt| halt.time),
             halt_reason: solved.halt.map(|halt| halt.reason.to_string()),
         };
-        Self { axes: symbols.axes.clone(), solution: solved.run, errors, summary }
+        Self { axes: symbols.axes.clone(), solution: solved.run, errors, ensemble: Vec::new(), summary }
     }
 
     /// Why the solution is unreliable from some time on, if it is.
@@ -127,6 +134,10 @@ impl Simulation {
                 names.push(format!("{}_{end}", names[field]));
                 run.to_mut().values.push(error * quantile + &self.solution.values[field]);
             }
+        }
+        for (field, columns) in self.ensemble.iter().enumerate() {
+            names.extend(["low", "high", "path"].map(|suffix| format!("{}_{suffix}", names[field])));
+            run.to_mut().values.extend(columns.iter().cloned());
         }
         (names, run)
     }

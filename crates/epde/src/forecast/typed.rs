@@ -26,8 +26,13 @@ pub(super) fn outline(model: &str, settings: &Forecast) -> Result<(Symbols, Vec<
     let statements = || model.split(';').map(str::trim).filter(|text| !text.is_empty());
     let mut variables: Vec<String> = Vec::new();
     for text in statements().filter(|text| defined(text).is_none()) {
-        let field =
-            derivatives(text).find(|(_, letters)| letters.contains('t')).map(|(name, _)| name.to_owned());
+        let stepped =
+            text.split_once('=').and_then(|(left, _)| left.split_once("(t")).map(|(name, _)| name.trim());
+        let field = derivatives(text)
+            .find(|(_, letters)| letters.contains('t'))
+            .map(|(name, _)| name)
+            .or(stepped)
+            .map(str::to_owned);
         variables.push(
             field
                 .ok_or_else(|| Error::Forecast(format!("`{text}` holds no time derivative, such as u_t")))?,
@@ -120,7 +125,7 @@ impl Typed {
 }
 
 /// Formulas in the coordinates, each for one of the allowed jets.
-fn formulas(
+pub(super) fn formulas(
     symbols: &Symbols,
     key: &str,
     texts: &[String],

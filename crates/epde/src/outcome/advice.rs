@@ -1,6 +1,7 @@
 //! The verdict in plain words, and what to try next.
 
 use super::{Outcome, Stop, Verdict};
+use crate::config::Kind;
 
 impl Outcome {
     /// What the verdict means for this run, in a sentence.
@@ -58,6 +59,12 @@ impl Outcome {
             Stop::TimeLimit => vec!["The time limit ended the search early: raise --time-limit."],
             Stop::Interrupted => vec!["The search was interrupted: let it finish."],
         };
+        advice.extend(self.search.resembles.map(|kind| match kind {
+            Kind::Map => {
+                "Each sample seems to follow from those before it, on no smooth curve: try --kind map."
+            }
+            _ => "The increments look like independent random kicks: try --kind stochastic.",
+        }));
         let proposed = !self.settings.fit.candidates.is_empty();
         advice.extend_from_slice(match self.verdict {
             Verdict::Found if self.keeps_idle_terms() => {
