@@ -131,7 +131,7 @@ fn flexibility(equation: &Equation) -> usize {
         .filter(|term| term.factors().iter().all(|f| f.token.expr.as_noise().is_none()))
     {
         let term = &term.principal().unwrap_or_else(|| term.clone());
-for jet in Term::jets_of([term]) {
+        for jet in Term::jets_of([term]) {
             let others = term.factors().iter().filter(|factor| !factor.token.expr.jets().contains(&jet));
             *series.entry((jet, Term::new(others.cloned()).shape())).or_insert(0) +=
                 1 + term.constants().len();

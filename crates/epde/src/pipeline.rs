@@ -57,19 +57,30 @@ impl Experiment {
 }
 
 pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
-    let (mut limits, kind) = (Limits::new(&discovery.experiment, discovery.dataset)?, kinds::kind(discovery)?);
-if kind.is_some() { limits.max_order[0] = Some(1); }
-let (control, unseen) = (Control::start(discovery.observer, limits.time), check::records(discovery)?);
+    let (mut limits, kind) =
+        (Limits::new(&discovery.experiment, discovery.dataset)?, kinds::kind(discovery)?);
+    if kind.is_some() {
+        limits.max_order[0] = Some(1);
+    }
+    let (control, unseen) = (Control::start(discovery.observer, limits.time), check::records(discovery)?);
     let mut outcome = searched(discovery, kind, &limits, &control)?;
     check::check(&mut outcome, discovery.dataset, unseen.as_deref(), &control)?;
     Ok(outcome)
 }
 
 /// The result of a proposer and a scorer.
-fn searched(discovery: &Discovery, kind: Option<epde_kinds::Kind>, limits: &Limits, control: &Control) -> Result<Outcome, Error> {
+fn searched(
+    discovery: &Discovery,
+    kind: Option<epde_kinds::Kind>,
+    limits: &Limits,
+    control: &Control,
+) -> Result<Outcome, Error> {
     let (dataset, sigmas) = discovery.experiment.observations.declared(discovery.dataset)?;
-    if kind.is_none() && let Some(estimator) = Estimator::new(discovery, &dataset)? {
-        let ranked = estimator.run(discovery, &dataset, &sigmas, control)?; return estimated(discovery, ranked, control);
+    if kind.is_none()
+        && let Some(estimator) = Estimator::new(discovery, &dataset)?
+    {
+        let ranked = estimator.run(discovery, &dataset, &sigmas, control)?;
+        return estimated(discovery, ranked, control);
     }
     let symbols = Symbols::of(&dataset);
     let parts = Parts::new(discovery, &symbols, limits.max_order)?;
@@ -100,9 +111,10 @@ fn searched(discovery: &Discovery, kind: Option<epde_kinds::Kind>, limits: &Limi
             (None, None) => (Scoring::Whitened, FitnessName::Whitened.name()),
         };
     let forms = parts.forms.as_ref().filter(|_| kind.is_none()).map(|forms| forms as &dyn Proposer);
-let answer = |scoring: Scoring, options: &Options, given: Option<&[epde_core::Model]>| {
+    let answer = |scoring: Scoring, options: &Options, given: Option<&[epde_core::Model]>| {
         let search = |proposer: &dyn Proposer| {
-            let method = Method { proposer, forms, scoring, listed: parts.listed, order: None, revises: true };
+            let method =
+                Method { proposer, forms, scoring, listed: parts.listed, order: None, revises: true };
             let mut inference = infer(&symbols, &runs, method, options, control)?;
             if parts.listed && matches!(scoring, Scoring::Whitened) {
                 let search =

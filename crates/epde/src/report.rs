@@ -98,7 +98,7 @@ fn recommendation(
         parsed => parsed?,
     };
     let kind = epde_kinds::Kind::of(&equations);
-let balances = kind.is_none().then(|| Balance::of_system(&equations, run).ok()).flatten();
+    let balances = kind.is_none().then(|| Balance::of_system(&equations, run).ok()).flatten();
     Ok(html! {
         (summary(balances.as_ref())?)
         h2 { "The data and the model's solution" }

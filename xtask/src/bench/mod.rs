@@ -1,8 +1,9 @@
-//! Times us beside PySINDy, Python EPDE and SciPy.
+//! Times us beside PySINDy, Python EPDE, SciPy and PASTIS.
 
 mod contest;
 mod fits;
 mod peer;
+mod stochastic;
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -19,9 +20,9 @@ use crate::inputs::Input;
 #[derive(Args)]
 pub struct Options {
     /// The peers. Each is installed from PyPI under target/peers when it is first needed.
-    #[arg(long, value_delimiter = ',', default_value = "pysindy,epde,scipy")]
+    #[arg(long, value_delimiter = ',', default_value = "pysindy,epde,scipy,pastis")]
     peer: Vec<Peer>,
-    /// The cases. Default: all. Python EPDE meets only the four of the paper.
+    /// The cases. Default: all. Python EPDE meets only the four of the paper, and PASTIS only stochastic-lorenz.
     #[arg(long, value_delimiter = ',', value_parser = cases())]
     case: Vec<String>,
     /// The noise in per cent of each sample's magnitude.
@@ -36,10 +37,15 @@ pub struct Options {
 const OTHERS: [(&str, Input); 3] =
     [("series", Input::Series(100_000)), ("line", Input::Line(500, 1_024)), ("plane", Input::Plane(50, 64))];
 
+const STOCHASTIC: &str = "stochastic-lorenz";
+
 fn cases() -> PossibleValuesParser {
     let paper = epde_catalogue::paper().into_iter().map(|problem| problem.name);
     PossibleValuesParser::new(
-        paper.chain(OTHERS.map(|(name, _)| name)).chain(fits::CASES.map(|case| case.name)),
+        paper
+            .chain(OTHERS.map(|(name, _)| name))
+            .chain(fits::CASES.map(|case| case.name))
+            .chain([STOCHASTIC]),
     )
 }
 
@@ -77,12 +83,16 @@ pub fn run(options: &Options) -> Result<()> {
         experiment.data.window.clear();
         let experiment = crate::with_noise(experiment, options.noise);
         let contest = Contest::new(experiment, clean, truth, &exchange, options.time_limit.into())?;
-        for peer in options.peer.iter().filter(|&&peer| input.is_none() || peer != Peer::Epde) {
+        for peer in options
+            .peer
+            .iter()
+            .filter(|&&peer| peer == Peer::Pysindy || (input.is_none() && peer == Peer::Epde))
+        {
             eprintln!("{name} against {peer:?}");
             let pairs = one_thread.install(|| match peer {
                 Peer::Pysindy => contest.against_pysindy(),
                 Peer::Epde => contest.against_epde(),
-                Peer::Scipy => Ok(Vec::new()),
+                Peer::Scipy | Peer::Pastis => Ok(Vec::new()),
             });
             rows.extend(pairs?.into_iter().map(|pair| cells(name, pair)));
         }
@@ -94,6 +104,10 @@ pub fn run(options: &Options) -> Result<()> {
                 one_thread.install(|| case.against_scipy(&exchange, options.time_limit.into()))?,
             ));
         }
+    }
+    if options.peer.contains(&Peer::Pastis) && crate::selects(&options.case, &STOCHASTIC.to_owned()) {
+        let pair = one_thread.install(|| stochastic::against_pastis(&exchange, options.time_limit.into()))?;
+        rows.push(cells(STOCHASTIC, pair));
     }
     let note = "CPU time on one thread, without imports and the reading of files. An answer is right if it has \
         exactly the true terms: ours is the recommendation, and Python EPDE's is any member of its front, \

@@ -18,6 +18,8 @@ pub enum Peer {
     Epde,
     /// SciPy's least squares on its solver, for `epde fit`.
     Scipy,
+    /// PASTIS, in the package StochasticForceInference.
+    Pastis,
 }
 
 /// What `peers/harness.py` writes.
@@ -35,6 +37,7 @@ impl Peer {
             Self::Pysindy => "pysindy",
             Self::Epde => "epde",
             Self::Scipy => "scipy",
+            Self::Pastis => "pastis",
         }
     }
 
@@ -44,6 +47,7 @@ impl Peer {
             Self::Scipy => "scipy",
             // It declares no dependencies.
             Self::Epde => "epde==1.2.17 numpy scipy scikit-learn matplotlib pandas psutil seaborn dill torch",
+            Self::Pastis => "stochasticforceinference==2.0.4",
         }
     }
 

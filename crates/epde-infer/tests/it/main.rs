@@ -1,8 +1,8 @@
 //! Tests of the default method on problems whose equations are known.
 
 mod conformance;
-mod forms;
 mod fields;
+mod forms;
 mod invariance;
 mod knowledge;
 mod messy;

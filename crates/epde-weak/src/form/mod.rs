@@ -28,8 +28,8 @@ use exact::Exact;
 pub use response::Response;
 use response::{Slopes, linearised};
 use run::WeakRun;
-pub use thinned::Thinned;
 use slabs::Integrand;
+pub use thinned::Thinned;
 use traces::Traces;
 
 /// The projection of terms on the test functions of all runs.
