@@ -27,6 +27,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
             let deviation = data.observations.take_deviation();
             let mut experiment = Experiment { fit: Default::default(), ..data.into_experiment()? };
             sindy.over(&mut experiment.sindy);
+            experiment.sindy.fitness = search.fitness.or(experiment.sindy.fitness);
             match deviation {
                 // That optimizer has the noise as a parameter of its own.
                 Some(_) if experiment.sindy.optimizer == OptimizerName::EvidenceGreedy => {

@@ -1,6 +1,6 @@
 //! The package's functions.
 
-use epde::config::{Fit, FitnessName, Preprocessor};
+use epde::config::{Fit, Preprocessor};
 use epde::data::files::Loaded;
 use epde::forecast::simulate_on;
 use epde::{Discovery, Experiment};
@@ -22,15 +22,8 @@ pub fn search(py: Python, command: &str, request: Request) -> PyResult<(Outcome,
     if command != "fit" {
         experiment.fit = Fit::default();
     }
-    // A file may hold a fitness for `discover` beside its settings for `sindy`.
-    let idle = [experiment.search.fitness, Some(FitnessName::Whitened)];
     let own: &[&str] = if command == "discover" { &[] } else { &[command] };
     let (experiment, origin, call) = request.open(py, &experiment, &[own, &READING, &SEARCHING].concat())?;
-    if regress && !idle.contains(&experiment.search.fitness) {
-        return Err(EpdeError::new_err(
-            "`sindy` judges its models by the `whitened` fitness alone; leave `fitness` out",
-        ));
-    }
     if command == "fit" && experiment.fit.candidates.is_empty() {
         return Err(EpdeError::new_err(
             "no equation to fit: pass one, or a `config` with `candidates` under [fit]",

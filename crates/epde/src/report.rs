@@ -98,9 +98,9 @@ fn recommendation(
         parsed => parsed?,
     };
     let kind = epde_kinds::Kind::of(&equations);
-    let balances = kind.is_none().then(|| Balance::of_system(&equations, run).ok()).flatten();
+    let balances = kind.is_none().then(|| Balance::of_system(&equations, run));
     Ok(html! {
-        (summary(balances.as_ref())?)
+        (summary(balances.iter().flatten().next())?)
         h2 { "The data and the model's solution" }
         @if cut {
             p.note { "The run is large, so the shares and the pictures end at " (dataset.axes()[0]) " = " (significant(times[shown - 1], 4)) "." }
@@ -112,9 +112,9 @@ fn recommendation(
             h2 { "How the two sides agree" }
         }
         @match &balances {
-            Ok(balances) if balances.is_empty() => {}
-            Err(error) => p.note { "They cannot be drawn: " (error) },
-            Ok(balances) => {
+            None => {}
+            Some(Err(error)) => p.note { "They cannot be drawn: " (error) },
+            Some(Ok(balances)) => {
                 p.note {
                     "On the first run, with the derivatives of a smoothing spline. These are noisier than "
                     "what the fit itself uses."

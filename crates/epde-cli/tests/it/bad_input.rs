@@ -73,5 +73,4 @@ fn faulty_proposals() {
     folder.refuses(&["fit", "logistic.csv"], &["no equation"]);
     folder.refuses(&["fit", "u_t = a*(u", "logistic.csv"], &["expected `)`"]);
     folder.refuses(&["fit", "u_t = a*u; u_tt = b*u", "logistic.csv"], &["one equation for each field"]);
-    folder.refuses(&["fit", "u_t = a*u", "logistic.csv", "--preset", "paper"], &["--fitness whitened"]);
 }

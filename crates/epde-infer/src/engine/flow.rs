@@ -47,7 +47,7 @@ impl Engine<'_> {
         }
         for &field in &velocity[1..] {
             let model = Model::free(vec![Equation { field, ..law.equations()[0].clone() }]);
-            rankings[field] = Ranking::new(curl.scale.baseline());
+            rankings[field] = Ranking::new(curl.scale.baseline(), 1);
             rankings[field].extend([Candidate { model, ..law.clone() }]);
         }
         rankings[velocity[0]] = curl;

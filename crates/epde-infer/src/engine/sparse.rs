@@ -37,7 +37,8 @@ impl Engine<'_> {
         let jets: Vec<Jet> = (0..pool.symbols.variables.len()).flat_map(orders).collect();
         let integral = Integral::new(&grids, pool.symbols.fields, &jets)?;
         let summary = integral.rough_samples().map(Summary::of_rough).unwrap_or_default();
-        let rankings = rounds::search(self.task(&integral, &summary), method.proposer, &[], Reach::Wide)?;
+        let rankings =
+            rounds::search(self.task(&integral, &summary), method.proposer, None, &[], Reach::Wide)?;
 
         let runs: Vec<Run> = grids.iter().cloned().map(Run::Grid).collect();
         let structure = |system: &[Equation]| system.iter().map(Equation::structure).collect::<Vec<_>>();

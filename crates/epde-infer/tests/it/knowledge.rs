@@ -124,5 +124,5 @@ fn contradictions_are_errors() {
     let knowledge = vec![Knowledge { required: terms.clone(), forbidden: terms, ..Knowledge::default() }];
     let result =
         epde_infer::discover(&symbols, &runs(&data), &Options { knowledge, ..Options::default() }, &());
-    assert!(matches!(result, Err(InferError::Options(cause)) if cause.contains("forbidden")));
+    assert!(matches!(result, Err(InferError::Pool(cause)) if cause.to_string().contains("forbidden")));
 }

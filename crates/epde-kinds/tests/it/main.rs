@@ -11,8 +11,14 @@ use epde_infer::{InferError, Inference, Method, Options, Scoring, infer};
 use epde_kinds::Kind;
 use epde_kinds::forecast::{Forecast, Paths};
 
-const METHOD: Method =
-    Method { proposer: &Beam, scoring: Scoring::Whitened, listed: true, order: None, revises: true };
+const METHOD: Method = Method {
+    proposer: &Beam,
+    forms: None,
+    scoring: Scoring::Whitened,
+    listed: true,
+    order: None,
+    revises: true,
+};
 
 fn symbols() -> Symbols {
     Symbols { axes: vec![Axis::T], variables: vec!["u".into()], fields: 1 }

@@ -34,6 +34,9 @@ pub struct Sindy {
     /// verdict. Only a fit on a preprocessor's derivatives can do without. Default: true. Flag: `--refit`.
     #[schemars(extend("examples" = [false]))]
     pub refit: Option<bool>,
+    /// The scorer that selects among a sweep's models and judges them. Default: `whitened`. Flag: `--fitness`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fitness: Option<super::FitnessName>,
     /// The number of fits to resampled rows, from 1 to 10,000, which give each term an inclusion
     /// probability. Flag: `--bags`.
     #[schemars(extend("examples" = [100]))]

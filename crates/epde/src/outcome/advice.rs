@@ -25,6 +25,9 @@ impl Outcome {
             Verdict::Ambiguous if self.rivals.is_empty() => {
                 "The model explains the data down to their noise, but they are too coarse to tell a law from an approximation of it."
             }
+            Verdict::Ambiguous if self.sindy.is_some() => {
+                "Other terms of the library explain the data as well, or better."
+            }
             Verdict::Ambiguous => "Rivals explain the data as well. This model is the most probable of them.",
             Verdict::Approximate
                 if self.model.iter().flat_map(|model| &model.fit).any(|fit| fit.too_few_to_judge) =>
@@ -67,7 +70,7 @@ impl Outcome {
         }));
         let proposed = !self.settings.fit.candidates.is_empty();
         advice.extend_from_slice(match self.verdict {
-            Verdict::Found if self.keeps_idle_terms() => {
+            Verdict::Found | Verdict::Ambiguous if self.keeps_idle_terms() => {
                 &["The data cannot tell some coefficients from zero: ask for more sparsity, or pass --sweep true."]
             }
             Verdict::Found => &[],

@@ -45,8 +45,10 @@ impl<'a> Parts<'a> {
         let paper = search.preset == Preset::Paper;
         let usual =
             if paper && !discovery.regress { FitnessName::Discrepancy } else { FitnessName::Whitened };
-        let fitness = (discovery.fitness.is_none() && discovery.scorer.is_none())
-            .then(|| search.fitness.unwrap_or(usual));
+        let fitness = (discovery.fitness.is_none() && discovery.scorer.is_none()).then(|| {
+            if discovery.regress { discovery.experiment.sindy.fitness } else { search.fitness }
+                .unwrap_or(usual)
+        });
         let pointwise = discovery.scorer.is_none() && fitness != Some(FitnessName::Whitened);
         let preprocessor = preprocessor.or(match (paper, pointwise) {
             (true, _) if pointwise || discovery.regress => Some(Preprocessor::Chebyshev(Default::default())),

@@ -18,11 +18,12 @@ use self::rows::Rows;
 pub use self::settings::{LibraryReport, Regressed, Regression};
 use self::subsets::OfSize;
 pub use self::sweep::{Choice, Sweep};
+use super::beam::Beam;
 use super::given::judge;
 use crate::engine::infer;
 use crate::error::InferError;
 use crate::method::{Method, Options, Scoring};
-use crate::outcome::{Inference, Verdict};
+use crate::outcome::{Finding, Inference, Verdict};
 use crate::proposer::Monitor;
 
 /// A higher order replaces a lower one of the same verdict if its misfit is below this share.
@@ -66,11 +67,42 @@ impl Regression<'_> {
             ..options.clone()
         };
         let job = Job { settings: self, symbols, runs, scoring, options, monitor };
-        if self.sweeps { job.sweep(&library) } else { job.own(&library) }
+        let mut found = if self.sweeps { job.sweep(&library) } else { job.own(&library) }?;
+        job.challenge(&mut found.inference)?;
+        Ok(found)
     }
 }
 
 impl Job<'_> {
+    /// An optimizer's path holds few of a library's supports, so it cannot vouch for the absence of rivals. The beam
+    /// search on the same library can.
+    fn challenge(&self, inference: &mut Inference) -> Result<(), InferError> {
+        let Some(own) = inference.model.as_ref().filter(|_| inference.verdict == Verdict::Found) else {
+            return Ok(());
+        };
+        let leads = own.equations.iter().filter_map(|estimate| estimate.equation.lhs.as_jet());
+        let order = leads.map(|lead| lead.orders[0]).max();
+        let method = Method {
+            forms: None,
+            proposer: &Beam,
+            scoring: self.scoring,
+            listed: false,
+            order,
+            revises: false,
+        };
+        let searched = infer(self.symbols, self.runs, method, &self.options, self.monitor)?;
+        let structure = |model: &Finding| {
+            model.equations.iter().map(|estimate| estimate.equation.structure()).collect::<Vec<_>>()
+        };
+        let own = structure(own);
+        let others = searched.model.into_iter().chain(searched.rivals);
+        inference.rivals = others.filter(|other| structure(other) != own).collect();
+        if !inference.rivals.is_empty() {
+            inference.verdict = Verdict::Ambiguous;
+        }
+        Ok(())
+    }
+
     /// Selects among the supports of a sweep at one order. It also gives each field's rows as last whitened.
     fn select(&self, library: &Library, order: u8) -> Result<(Inference, Vec<Rows>), InferError> {
         library.check(self.symbols, order)?;
