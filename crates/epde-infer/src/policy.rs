@@ -328,6 +328,16 @@ impl Scale {
         candidate.signal >= self.parameter * CONVERGENCE.powi(1 + parameters as i32)
     }
 
+    /// Whether a free form that does not fit either only follows the flaw that a listed law leaves, as any series
+    /// with as many more parameters would.
+    pub fn follows_a_flaw(&self, listed: &Candidate, free: &Candidate) -> bool {
+        let added = Price::of(free).parameters - Price::of(listed).parameters;
+        listed.chi2 < self.largest_flaw()
+            && !self.fits(free)
+            && added > 0.0
+            && listed.chi2 < CONVERGENCE.powf(added) * free.chi2
+    }
+
     /// Whether another candidate says anything that the best does not. One that holds all its terms must gain more than
     /// chance would, and one with the same χ² is the same function on these data, in other words.
     pub fn differs(&self, best: f64, other: f64, holds_its_terms: bool) -> bool {

@@ -99,7 +99,34 @@ impl Task<'_> {
         if scored.len() != models.len() || !scored.iter().zip(models).all(answers) {
             return Err(InferError::BadScorer(self.scorer.name().to_owned()));
         }
-        Ok(scored.into_iter().flatten().filter(|candidate| candidate.chi2.is_finite()).collect())
+        Ok(scored
+            .into_iter()
+            .flatten()
+            .filter(|candidate| candidate.chi2.is_finite())
+            .map(|candidate| self.informed(candidate))
+            .collect())
+    }
+
+    /// A candidate in the light of what is known. A required term is no less probable for being small, and a pinned
+    /// one counts as explaining its part of a pointwise left-hand side.
+    pub(crate) fn informed(&self, mut candidate: Candidate) -> Candidate {
+        let Candidate { model, shares, unexplained, .. } = &mut candidate;
+        let mut shares = shares.iter_mut();
+        for (equation, left) in model.equations().iter().zip(unexplained) {
+            let known = self.pool.knowledge(equation.field);
+            for ((_, term), share) in equation.rhs.iter().zip(&mut shares) {
+                if known.required.iter().any(|required| required.shape() == term.shape()) {
+                    *share = share.max(1.0);
+                }
+            }
+            if let Some((_, samples)) = self.scorer.fitness().filter(|_| !known.pinned.is_empty()) {
+                let energy =
+                    |term: &Term| samples.column(term).iter().map(|value| value * value).sum::<f64>();
+                *left *= (energy(&equation.lhs) / energy(&known.unfolded(equation, self.pool.orders[0]).lhs))
+                    .min(1.0);
+            }
+        }
+        candidate
     }
 
     /// The fit of a model from rough values: by least squares in the metric of `near`, or else of the scorer's first

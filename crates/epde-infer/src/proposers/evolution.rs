@@ -59,7 +59,7 @@ impl Proposer for Evolution {
         if groups.iter().any(Vec::is_empty) {
             Err(SearchError::NothingFeasible.into())
         } else {
-            Ok(Some(groups.concat()))
+            Ok(Some(groups.into_iter().flatten().map(|candidate| task.informed(candidate)).collect()))
         }
     }
 }

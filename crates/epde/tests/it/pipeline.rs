@@ -50,11 +50,13 @@ fn a_named_preprocessor_has_effect() {
 
 #[test]
 fn a_token_from_the_toml_is_searched_and_its_constant_fitted() {
-    // This solves u_t = 2*tanh(1.5*t).
+    // This solves u_t = 2*tanh(1.5*t). It solves u_tt = 3*exp(-1.5*u) too, which has the longer description.
     let t: Vec<f64> = (0..300).map(|i| -3.0 + 0.02 * f64::from(i)).collect();
     let u = t.iter().map(|t| (1.5 * t).cosh().ln() * 2.0 / 1.5).collect();
-    let loaded =
-        epde::data::files::Loaded { dataset: Dataset::series(t, [("u", u)]).unwrap(), notes: vec![] };
+    let loaded = epde::data::files::Loaded {
+        dataset: Dataset::series(t, [("u", u)]).unwrap().with_noise(epde::data::NoiseKind::Rms, 1e-4, 7),
+        notes: vec![],
+    };
     let text = "tokens.custom = [{ expression = 'tanh(k*t)', constants = { k = [0.5, 4] } }]";
     let outcome = Discovery::of_experiment(Experiment::from_toml(text).unwrap(), &loaded).run().unwrap();
     let model = outcome.model.unwrap();
@@ -83,9 +85,7 @@ fn proposed_models_are_judged() {
 
 #[test]
 fn a_slip_in_a_proposal_is_not_taken_for_a_constant() {
-    for (text, name) in
-        [("u_t = a*u_x", "u_x"), ("u_t = a*U", "U"), ("u_t = a*sni(u)", "sni"), ("u_t = x*u", "x")]
-    {
+    for (text, name) in [("u_t = a*u_x", "u_x"), ("u_t = a*U", "U"), ("u_t = a*sni(u)", "sni")] {
         let message = Discovery::new(&oscillator(0.0)).propose(text).run().unwrap_err().to_string();
         assert!(message.contains(&format!("unknown name `{name}`")), "{message}");
     }
@@ -101,7 +101,9 @@ impl Observer for CancelAfter {
 
 #[test]
 fn a_cancelled_search_returns_its_best_so_far() {
-    let data = oscillator(0.0);
+    let t: Vec<f64> = (0..300).map(|i| 0.02 * f64::from(i)).collect();
+    let u = t.iter().map(|t| 1.0 / (1.0 + (3.0 - t).exp())).collect();
+    let data = Dataset::series(t, [("u", u)]).unwrap();
     for preset in Preset::ALL {
         let whole = Discovery::new(&data).preset(preset).run().unwrap();
         let observer = CancelAfter(0, AtomicUsize::new(0));

@@ -21,6 +21,7 @@ const PROGRESS: f64 = 3.0;
 /// Searches each field that needs it, and again where another field has since gained a factor that it could borrow.
 pub fn search(fields: &mut [Search], forms: &dyn Proposer, most: usize) -> Result<(), InferError> {
     let mut offered = Vec::new();
+    let listed: Vec<Ranking> = fields.iter().map(|search| search.ranking.clone()).collect();
     for pass in 0..2 {
         let leaders: Vec<_> = fields.iter().filter_map(|search| search.ranking.best().cloned()).collect();
         let known: Vec<Equation> = leaders.iter().flat_map(Candidate::equations).cloned().collect();
@@ -33,6 +34,15 @@ pub fn search(fields: &mut [Search], forms: &dyn Proposer, most: usize) -> Resul
             fields.par_iter_mut().filter(lacks).map(|search| search.go_beyond(forms, &known, most)).collect();
         results.into_iter().collect::<Result<(), _>>()?;
         offered = new;
+    }
+    for (search, listed) in fields.iter_mut().zip(listed) {
+        if listed
+            .best()
+            .zip(search.ranking.best())
+            .is_some_and(|(own, free)| listed.scale.follows_a_flaw(own, free))
+        {
+            search.ranking = listed;
+        }
     }
     Ok(())
 }

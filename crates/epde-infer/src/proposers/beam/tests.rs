@@ -57,7 +57,9 @@ impl Exhaustive {
 fn regression(name: &str, seed: u64) -> (Array2<f64>, Vec<f64>) {
     let problem = epde_catalogue::by_name(name).unwrap();
     let data = problem.dataset().with_noise(NoiseKind::Rms, [0.01, 0.05, 0.2][seed as usize % 3], seed);
-    let (symbols, products) = (Symbols::of(&data), Products { orders: Orders::along(0, 2) });
+    let symbols = Symbols::of(&data);
+    let products =
+        Products { orders: Orders::along(0, 2).with(1, if symbols.axes.len() > 1 { 4 } else { 0 }) };
     let runs: Vec<_> = data.runs().iter().map(|run| run.as_grid().unwrap().clone()).collect();
     let (runs, _) = observe(&runs, symbols.fields, &[], true).unwrap();
     let scorer = Whitened::new(&runs, products.orders, None, &[]).unwrap();
