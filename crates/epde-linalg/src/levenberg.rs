@@ -6,8 +6,8 @@ use ndarray::{Array1, Array2, s};
 
 use crate::{SmallCholesky, dot};
 
-/// The damping that stands in for none where the parameters are linearly dependent.
-const LEAST_DAMPING: f64 = 1e-12;
+/// No damping, and what stands in for it where the parameters are linearly dependent or rounding makes them so.
+const LEAST_DAMPINGS: [f64; 3] = [0.0, 1e-12, 1e-6];
 
 /// The normal equations `JᵀJ·step = Jᵀr` of a residual `r` that falls by `J·step`.
 #[derive(Clone, Debug, PartialEq)]
@@ -180,7 +180,7 @@ impl LevenbergMarquardt<'_> {
             let normal = problem.linearise(&point)?;
             let free = self.free(&parameters, &normal);
             let solve = |damping: f64| {
-                normal.step(&free, damping).or_else(|| normal.step(&free, damping.max(LEAST_DAMPING)))
+                LEAST_DAMPINGS.iter().find_map(|least| normal.step(&free, damping.max(*least)))
             };
             let settled = problem.is_settled(&point, solve(0.0)?.1);
             let attempt = |_| {

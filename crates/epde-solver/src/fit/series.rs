@@ -24,6 +24,8 @@ pub(super) const MEMORIES: [f64; 4] = [0.5, 2.0, 8.0, 32.0];
 /// A shot needs no more help if it beats the filter; or, with so many readings, if its mean square is below this.
 const LONG: usize = 5000;
 const CLOSE: f64 = 1e-2;
+/// A chaotic shot has lost the data if its χ² is this many times the filter's.
+const LOST: f64 = 1.5;
 
 pub struct SeriesFit<'a> {
     pub system: &'a System,
@@ -63,18 +65,29 @@ impl SeriesFit<'_> {
             ));
         }
         let followed = descend(self.runs, Some(MEMORIES[0]), 1, guess)?;
-        let (pieces, mut guess) = self.cut(&followed);
-        let readings: usize = pieces.iter().map(|piece| piece.readings.len()).sum();
-        let mut best = descend(&pieces, None, 25, guess.clone());
-        let bar = followed.chi2.max(if readings > LONG { CLOSE * readings as f64 } else { 0.0 });
-        if best.as_ref().is_none_or(|best| best.chi2 > bar) && !(self.stopped)() {
-            for memory in MEMORIES {
-                guess = descend(&pieces, Some(memory), 8, guess.clone()).map_or(guess, |point| point.guess);
+        let shoot = |parts: usize| {
+            let (pieces, mut guess) = self.cut(&followed, parts);
+            let readings: usize = pieces.iter().map(|piece| piece.readings.len()).sum();
+            let mut best = descend(&pieces, None, 25, guess.clone());
+            let bar = followed.chi2.max(if readings > LONG { CLOSE * readings as f64 } else { 0.0 });
+            if best.as_ref().is_none_or(|best| best.chi2 > bar) && !(self.stopped)() {
+                for memory in MEMORIES {
+                    guess =
+                        descend(&pieces, Some(memory), 8, guess.clone()).map_or(guess, |point| point.guess);
+                }
+                let both = best.into_iter().chain(descend(&pieces, None, 25, guess));
+                best = both.min_by(|a, b| a.chi2.total_cmp(&b.chi2));
             }
-            let both = best.into_iter().chain(descend(&pieces, None, 25, guess));
-            best = both.min_by(|a, b| a.chi2.total_cmp(&b.chi2));
+            Some((pieces, best?))
+        };
+        // A close pass by a saddle can be too much for one shot, however the cuts fall around it.
+        let is_chaotic = followed.predictions.iter().any(|prediction| !prediction.cuts.is_empty());
+        let holds = |(_, point): &(Vec<Piece>, Point)| point.chi2 <= LOST * followed.chi2;
+        let whole = shoot(1);
+        if !is_chaotic || whole.as_ref().is_some_and(holds) {
+            return whole;
         }
-        Some((pieces, best?))
+        [2, 4, 8].into_iter().take_while(|_| !(self.stopped)()).filter_map(shoot).find(holds).or(whole)
     }
 
     /// The guess with these values of the slots, and about how far each state ranges.
@@ -171,8 +184,9 @@ impl SeriesFit<'_> {
             .collect()
     }
 
-    /// The runs in pieces, cut where the filter's solution forgot its start, and a guess from that solution.
-    fn cut(&self, followed: &Point) -> (Vec<Piece>, Guess) {
+    /// The runs in pieces, cut where the filter's solution forgot its start and then into so many equal parts,
+    /// and a guess from that solution.
+    fn cut(&self, followed: &Point, parts: usize) -> (Vec<Piece>, Guess) {
         let (states, mut pieces, mut starts) = (self.known.len(), Vec::new(), Vec::new());
         for (run, prediction) in self.runs.iter().zip(&followed.predictions) {
             // A piece must say more than what its own first state is.
@@ -182,8 +196,12 @@ impl SeriesFit<'_> {
                 firsts.extend((cut >= firsts[firsts.len() - 1] + shortest).then_some(cut));
             }
             for (&first, &end) in firsts.iter().zip(firsts[1..].iter().chain([&run.times.len()])) {
-                pieces.push(run.part(first..end, states));
-                starts.push(prediction.states[first * states..][..states].to_vec());
+                let parts = parts.min((end - first) / (3 * states)).max(1);
+                let edge = |part: usize| first + (end - first) * part / parts;
+                for part in 0..parts {
+                    pieces.push(run.part(edge(part)..edge(part + 1), states));
+                    starts.push(prediction.states[edge(part) * states..][..states].to_vec());
+                }
             }
         }
         (pieces, Guess { parameters: followed.guess.parameters.clone(), starts })

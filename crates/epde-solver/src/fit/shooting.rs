@@ -114,12 +114,12 @@ impl Predictor for Shooting<'_> {
             if first + 1 == piece.times.len() {
                 return prediction.slopes.iter().all(|slope| slope.is_finite()).then_some(prediction);
             }
-            if filter.as_mut().is_some_and(|filter| {
-                filter.close(
-                    &mut values,
-                    &series.field.rates(piece.times[first], &prediction.states[first * d..]),
-                )
-            }) {
+            // With a forcing, a shift along the motion is none in time.
+            let heading = match signals.is_empty() && self.program.arguments.is_empty() {
+                true => series.field.rates(piece.times[first], &prediction.states[first * d..]),
+                false => vec![0.0; d],
+            };
+            if filter.as_mut().is_some_and(|filter| filter.close(&mut values, &heading)) {
                 prediction.cuts.push(first);
             }
         }
