@@ -79,9 +79,9 @@ impl Series<'_> {
                 examined.insert(place);
                 let (start, end) = (start.unwrap_or(0), end.unwrap_or(self.times.len()));
                 let window = |half: usize| place.saturating_sub(half).max(start)..(place + half).min(end);
-                match [1, 2, 4]
+                match [1, 2, 4, 8]
                     .into_iter()
-                    .find_map(|k| self.jump(window(k * NARROWEST * block), place, 2 * block + 1, usual))
+                    .find_map(|k| self.jump(window(k * NARROWEST * block / 2), place, 3 * block + 1, usual))
                 {
                     Some(jump) => (_, failures) = (found.insert(index(&jump.time), jump), 0),
                     None if failures + 1 == PATIENCE => break,
