@@ -22,6 +22,10 @@ const DECISIVE: f64 = 0.01;
 /// A window has at least this many samples on each side of its middle, and of the break.
 pub(super) const NARROWEST: usize = 8;
 pub(super) const MARGIN: usize = 4;
+/// One polynomial follows at most this many pieces of the spline on each side. A jump makes those pieces
+/// shorter, so this many samples are always tried.
+const PIECES: usize = 8;
+const ALWAYS_TRIED: usize = 128;
 /// A break is sharper than a corner that is rounded over this share of its window.
 const ROUNDED: f64 = 1.0 / 20.0;
 /// Differences of this order point to the places to examine, over blocks of up to this many pieces of the spline.
@@ -79,10 +83,9 @@ impl Series<'_> {
                 examined.insert(place);
                 let (start, end) = (start.unwrap_or(0), end.unwrap_or(self.times.len()));
                 let window = |half: usize| place.saturating_sub(half).max(start)..(place + half).min(end);
-                match [1, 2, 4, 8]
-                    .into_iter()
-                    .find_map(|k| self.jump(window(k * NARROWEST * block / 2), place, 3 * block + 1, usual))
-                {
+                let halves = [1, 2, 4, 8].map(|k| k * NARROWEST * block / 2).into_iter();
+                let mut halves = halves.filter(|&half| half <= (PIECES * self.spacing).max(ALWAYS_TRIED));
+                match halves.find_map(|half| self.jump(window(half), place, 3 * block + 1, usual)) {
                     Some(jump) => (_, failures) = (found.insert(index(&jump.time), jump), 0),
                     None if failures + 1 == PATIENCE => break,
                     None => failures += 1,
