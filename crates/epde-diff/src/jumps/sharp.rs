@@ -22,6 +22,9 @@ const DECISIVE: f64 = 0.01;
 /// A window has at least this many samples on each side of its middle, and of the break.
 pub(super) const NARROWEST: usize = 8;
 pub(super) const MARGIN: usize = 4;
+/// The blocks on each side in the windows that are tried. Often only a narrow range of widths is both wide
+/// enough to show a corner and short enough for one polynomial.
+const HALVES: [usize; 6] = [4, 6, 8, 12, 16, 32];
 /// One polynomial follows at most this many pieces of the spline on each side. A jump makes those pieces
 /// shorter, so this many samples are always tried.
 const PIECES: usize = 8;
@@ -83,7 +86,7 @@ impl Series<'_> {
                 examined.insert(place);
                 let (start, end) = (start.unwrap_or(0), end.unwrap_or(self.times.len()));
                 let window = |half: usize| place.saturating_sub(half).max(start)..(place + half).min(end);
-                let halves = [1, 2, 4, 8].map(|k| k * NARROWEST * block / 2).into_iter();
+                let halves = HALVES.map(|blocks| blocks * block).into_iter();
                 let mut halves = halves.filter(|&half| half <= (PIECES * self.spacing).max(ALWAYS_TRIED));
                 match halves.find_map(|half| self.jump(window(half), place, 3 * block + 1, usual)) {
                     Some(jump) => (_, failures) = (found.insert(index(&jump.time), jump), 0),
@@ -174,7 +177,7 @@ impl Series<'_> {
                 bent_and_broken(&Fit::polynomial(&times[near.clone()], &values[near], DEGREE), sharp.0);
             (bent.misfit() - broken.misfit()) / self.variance(window.clone())
         };
-        if needed(times.len()) < NEEDED[0] || needed((times.len() / 4).max(NARROWEST)) < NEEDED[1] {
+        if needed(times.len()) < NEEDED[0] || needed((times.len() / 4).max(2 * NARROWEST)) < NEEDED[1] {
             return None;
         }
         // A blow that lasts a sample or two is a jump too, since no rule could integrate across it.
