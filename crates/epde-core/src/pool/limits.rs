@@ -50,9 +50,18 @@ impl Limits {
             Expr::Power(_, n) if n.0 < 0.0 => Some("ratio"),
             _ => None,
         };
-        let is_unlisted =
-            |expr: &Expr| name(expr).is_some_and(|name| functions.iter().all(|own| own != name));
-        !term.expr_with(|slot| Leaf::Slot(slot).into()).any(&is_unlisted)
+        let mut open = vec![term.expr_with(|slot| Leaf::Slot(slot).into())];
+        while let Some(expr) = open.pop() {
+            if name(&expr).is_some_and(|name| functions.iter().all(|own| own != name)) {
+                return false;
+            }
+            // The modulus that keeps a power defined is part of that power.
+            open.extend(expr.parts().iter().map(|part| match part {
+                Expr::Call(Function::Abs, base) if name(&expr) == Some("power") => (**base).clone(),
+                _ => part.clone(),
+            }));
+        }
+        true
     }
 
     /// Whether a term is a hole's carrier times a function of its arguments, or there is no hole.

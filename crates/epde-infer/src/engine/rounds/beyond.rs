@@ -63,23 +63,27 @@ impl Search<'_> {
             };
             task.tally.lock().expect("nothing panics while it holds the lock").forms = true;
             let terms = task.pool.terms(lead, Reach::Wide, task.summary)?;
-            let mut space = Space { lhs, terms, reach: Reach::Wide, most };
+            let mut space = Space { lhs: lhs.clone(), terms, reach: Reach::Wide, most };
             let (listed, tried) = (self.ranking.clone(), self.tried.clone());
             self.ask(forms, known, &current, leader.is_none(), &mut space)?;
             let closest = |ranking: &Ranking| {
-                let own = ranking.candidates().filter(|own| own.equations()[0].lhs == space.lhs);
-                own.min_by(|a, b| a.chi2.total_cmp(&b.chi2)).cloned()
+                let own = ranking.candidates().filter(|own| own.equations()[0].lhs == lhs);
+                let own: Vec<&Candidate> = own.collect();
+                let least = own.iter().map(|own| own.chi2).fold(f64::INFINITY, f64::min);
+                // Of those that fit about as well, the most probable.
+                own.into_iter().find(|own| own.chi2 <= PROGRESS * least).cloned()
             };
             let before = closest(&listed).map_or(f64::INFINITY, |own| own.chi2);
             // The metric of an equation that was far off distorts the choice of small terms, so that choice is made anew.
             if let Some(found) =
                 closest(&self.ranking).filter(|own| PROGRESS * own.chi2 < before && !self.should_stop())
             {
-                let (first, scale) = (self.ranking.best().cloned(), self.ranking.scale);
+                let scale = self.ranking.scale;
                 (self.ranking, self.tried) = (listed, tried);
                 self.ranking.scale = scale;
                 self.ask(forms, known, &found.equations()[0], false, &mut space)?;
-                self.ranking.extend(first.filter(|first| self.ranking.behind(first) < 0.0));
+                let now = closest(&self.ranking).map_or(f64::INFINITY, |own| self.ranking.behind(&own));
+                self.ranking.extend((self.ranking.behind(&found) < now).then_some(found));
             }
             let Some(found) = self.ranking.leader(&space.lhs).filter(|&now| Some(now) != leader.as_ref())
             else {

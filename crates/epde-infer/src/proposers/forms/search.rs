@@ -59,7 +59,9 @@ impl Search<'_> {
             table.round.terms[..table.round.required].iter().all(|required| required.shape() != term.shape())
         }));
         // Where a short polynomial fits already, a shorter law is one step away or none.
-        let is_short = current.genes.is_empty() && current.plain.len() <= SHORT;
+        let is_short = current.genes.is_empty()
+            && current.plain.len() <= SHORT
+            && current.plain.iter().all(|term| term.principal().is_none());
         let brief = self.archive.develop(current).is_some_and(|own| is_short && own.residual < table.floor());
         if let Some(chain) = linkage::chain(table) {
             self.archive.develop(chain);

@@ -98,6 +98,8 @@ impl<'a> Table<'a> {
         let polynomials = if axes == 1 && all.len() <= 4 { products(&all, DEGREE) } else { Vec::new() };
         let mut atoms: Vec<Term> =
             listed.iter().filter(|term| term.constants().is_empty()).cloned().collect();
+        // On a line, a series of operators such as (u²)ₓₓ would stand in for the carriers of a diffusivity.
+        atoms.retain(|term| axes > 2 || term.principal().is_none());
         atoms.extend(polynomials);
         let priced = |terms: Vec<Term>| {
             let mut priced: Vec<(Term, f64)> =
