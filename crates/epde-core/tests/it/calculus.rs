@@ -7,7 +7,8 @@ use ndarray::ArrayD;
 
 /// The names u, v and w on these axes.
 fn symbols(axes: &[Axis]) -> Symbols {
-    let fields = ["u", "v", "w"].map(|name| (name, ArrayD::zeros(vec![4; axes.len()])));
+    let fields = ["u", "v", "w"]
+        .map(|name| (name, ArrayD::from_shape_fn(vec![4; axes.len()], |index| index[0] as f64)));
     let axes = axes.iter().map(|&axis| (axis, vec![0.0, 1.0, 2.0, 3.0])).collect();
     Symbols::of(&Dataset::on_grid(axes, fields.into()).unwrap())
 }

@@ -25,7 +25,7 @@ fn shown(symbols: &Symbols, inference: &Inference) -> String {
 
 #[test]
 fn a_laplacian_is_one_term_only_where_the_medium_is_isotropic() {
-    for (name, whole) in [("advection-diffusion-2d", true), ("logistic-2d", false)] {
+    for (name, whole) in [("advection-diffusion-2d", true), ("membrane-2d", false)] {
         let data = noisy(name, 0.02, 1);
         let inference = discover(&data);
         assert_model(&data, &inference, truth(name), 0.03);
