@@ -98,6 +98,7 @@ impl Search<'_> {
     /// The shapes of the best equation's factors that are more than a leaf.
     fn functions(&self) -> Vec<Token> {
         let terms = self.ranking.best().into_iter().flat_map(|best| best.equations()[0].terms());
+        let terms = terms.filter(|term| term.principal().is_none());
         let tokens = terms.flat_map(Term::factors).map(|factor| factor.token.shape());
         tokens.filter(|token| !token.expr.parts().is_empty()).collect()
     }
@@ -112,7 +113,10 @@ impl Search<'_> {
     fn may_gain(&self, lhs: &Term, lead: Jet) -> bool {
         let (Some(best), scale) = (self.ranking.best(), self.ranking.scale) else { return false };
         let equation = &best.equations()[0];
-        let terms: Vec<&Term> = equation.terms().skip(1).collect();
+        // An operator is no function that could stand for another, so one component speaks for it.
+        let plain = |term: &Term| term.principal().unwrap_or_else(|| term.clone());
+        let plain: Vec<Term> = equation.terms().skip(1).map(plain).collect();
+        let terms: Vec<&Term> = plain.iter().collect();
         let is_polynomial =
             |term: &&Term| term.factors().iter().all(|factor| factor.token.as_jet().is_some());
         // A field's search is dear, and its solver's error often leaves a small flaw in a short law.
