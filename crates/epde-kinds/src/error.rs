@@ -10,15 +10,15 @@ pub enum KindError {
     #[error("delays, maps and stochastic laws need series whose only axis is t")]
     NoSeries,
     #[error(
-        "a map needs even steps, and in run {run} the step after t = {time} is {step:.6} where the first was \
-         {usual:.6}; keep a row with empty cells for each missing sample"
+        "a map needs even steps, and in run {run} the step after t = {time} is {step} where the first was \
+         {usual}; keep a row with empty cells for each missing sample", time = short(*.time), step = short(*.step), usual = short(*.usual)
     )]
     UnevenSteps { run: usize, time: f64, step: f64, usual: f64 },
     #[error("the data hold {found} complete steps, and this kind of law needs at least {needed}")]
     TooFewSteps { found: usize, needed: usize },
     #[error("`{0}` never changes, so it has no law of this kind; leave it out with --fields")]
     Constant(String),
-    #[error("the delay of {delay} leaves too little of the record, whose longest run lasts {span:.6}")]
+    #[error("the delay of {delay} leaves too little of the record, whose longest run lasts {span}", delay = short(*.delay), span = short(*.span))]
     DelayTooLong { delay: f64, span: f64 },
     #[error("`{text}` cannot be used: {reason}")]
     Unsuitable { text: String, reason: &'static str },
@@ -29,11 +29,16 @@ pub enum KindError {
     )]
     NoHistory(String),
     #[error(
-        "the forecast reads {name} from {delay} before its start at t = {start}, and the data lack that history; start later with --from"
+        "the forecast reads {name} from {delay} before its start at t = {start}, and the data lack that history; start later with --from", delay = short(*.delay), start = short(*.start)
     )]
     ShortHistory { name: String, delay: f64, start: f64 },
     #[error("the input {name} ends at t = {end}; end the forecast there, or give a formula with --forcing")]
     InputEnds { name: String, end: f64 },
     #[error(transparent)]
     Infer(#[from] InferError),
+}
+
+/// A number to the seven digits that a message needs.
+fn short(value: f64) -> f32 {
+    value as f32
 }

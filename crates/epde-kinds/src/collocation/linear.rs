@@ -5,13 +5,13 @@ use std::sync::Arc;
 use epde_core::{Expr, Jet, Leaf};
 use epde_linalg::Banded;
 
-use super::record::{Clock, Reading, Record};
+use super::record::{Reading, Record, Variable};
 
 /// An expression at each row, to first order around the base.
 pub struct Linear {
-    /// Its values for the samples.
+    /// Its values for the samples, less the bias that the noise of the base gives a curved function.
     pub values: Vec<f64>,
-    /// The variance that the squares of the noise add, where the base is as noisy as the samples.
+    /// The variance that products of the noise of the base and of the samples add.
     pub second_order: Vec<f64>,
     /// Each reading, and the derivative by it.
     slopes: Vec<(Arc<Reading>, Vec<f64>)>,
@@ -26,14 +26,17 @@ impl Linear {
             let by = Leaf::Jet(Jet::of(position));
             let partial = read.expr.partial(by);
             let (slope, curvature) = (at_base(&partial), partial.partial(by));
-            if record.clock == Clock::Time {
-                (0..rows).for_each(|row| values[row] += slope[row] * reading.excess[row]);
-            } else if !curvature.is_zero() {
+            (0..rows).for_each(|row| values[row] += slope[row] * reading.excess[row]);
+            if !curvature.is_zero() {
+                let Variable { variances, base_variances, .. } = &record.variables[reading.variable];
                 for (row, curvature) in at_base(&curvature).into_iter().enumerate() {
-                    let variance = record.variables[reading.variable].variances[reading.row(row).0];
-                    let bias = if variance == 0.0 { 0.0 } else { curvature * variance / 2.0 };
-                    values[row] -= bias;
-                    second_order[row] += 2.0 * bias * bias;
+                    let (start, weights) = reading.row(row);
+                    let middle = start + weights.len() / 2;
+                    if base_variances[middle] > 0.0 {
+                        let bias = curvature * base_variances[middle] / 2.0;
+                        values[row] -= bias;
+                        second_order[row] += bias * curvature * variances[middle];
+                    }
                 }
             }
             slopes.push((reading.clone(), slope));

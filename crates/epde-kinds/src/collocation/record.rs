@@ -14,12 +14,14 @@ const WIDTH: usize = 8;
 const READINGS: usize = 64 << 20;
 
 /// One variable, over all runs.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Variable {
     pub samples: Vec<f64>,
     /// Where terms are linearised: a smooth curve, or else the samples.
     pub base: Vec<f64>,
+    /// The variance of each sample, and of the base there.
     pub variances: Vec<f64>,
+    pub base_variances: Vec<f64>,
     /// Whether it keeps each sample's value until the next.
     pub held: bool,
 }

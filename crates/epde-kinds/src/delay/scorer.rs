@@ -32,8 +32,7 @@ pub fn span(runs: &[Observed]) -> f64 {
 impl Delayed {
     /// The scorer of these fields' equations, for delays up to `reach`.
     pub fn new(runs: &[Observed], fields: usize, reach: f64) -> Result<Self, KindError> {
-        let empty = Variable { samples: Vec::new(), base: Vec::new(), variances: Vec::new(), held: false };
-        let (mut times, mut variables) = (Vec::new(), vec![empty; runs[0].variables.len()]);
+        let (mut times, mut variables) = (Vec::new(), vec![Variable::default(); runs[0].variables.len()]);
         let (mut rows, mut missing, mut work) = (Vec::new(), vec![0; fields], 0.0);
         for run in runs {
             let (own, first) = (run.grid().coordinates(0), times.len());
@@ -56,6 +55,9 @@ impl Delayed {
                         smoothed.noise.variance(u) * smoothed.noise.inflation() / smoothed.weight(i);
                     variable.samples.push(if y.is_nan() { u } else { y });
                     variable.base.push(u);
+                    variable
+                        .base_variances
+                        .push(variance * (smoothed.size as f64 / own.len() as f64).min(1.0));
                     variable.variances.push(if y.is_nan() { MISSING * variance } else { variance });
                 }
             }

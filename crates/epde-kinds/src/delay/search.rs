@@ -82,14 +82,6 @@ impl Search<'_> {
         let known = plain.model.as_ref().or(plain.front.last()).map_or_else(Vec::new, equations);
         let Some(mut draft) = self.draft(&runs, &hints, known)? else { return Ok(None) };
         let beside: Vec<Model> = plain.model.iter().map(|model| Model::free(equations(model))).collect();
-        let rough = self.judged(
-            &runs,
-            &draft.copies,
-            self.model(&draft).into_iter().chain(beside.clone()).collect(),
-        )?;
-        if !has_delays(&rough) {
-            return Ok(None);
-        }
 
         let (feedback, mut options) = (Feedback(symbols.variables.len()), self.options.clone());
         options.families.push(&feedback);

@@ -131,6 +131,7 @@ fn record(series: &Series, depth: usize, most: usize) -> Record {
         samples: values.clone(),
         base: values.clone(),
         variances: vec![0.0; values.len()],
+        base_variances: vec![0.0; values.len()],
         held: false,
     };
     let rows = series
@@ -165,7 +166,14 @@ impl Scorer for Map {
     }
 
     fn score(&self, models: &[Model], bar: f64) -> Result<Vec<Option<Candidate>>, ScoreError> {
-        Ok(self.collocation.score(models, bar))
+        let mut candidates = self.collocation.score(models, bar);
+        // On exact data, a χ² below that of the least noise measures only rounding.
+        for candidate in candidates.iter_mut().flatten() {
+            if candidate.equations().iter().all(|own| self.noise.is_absent(&self.series, own.field)) {
+                candidate.chi2 = candidate.chi2.max(candidate.dof);
+            }
+        }
+        Ok(candidates)
     }
 
     fn baseline(&self, fields: &[usize]) -> Result<Option<Baseline>, ScoreError> {

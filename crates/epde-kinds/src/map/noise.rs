@@ -67,13 +67,21 @@ impl Noise {
         (own[2], own[0])
     }
 
+    /// Whether a field has less noise than any data are taken to have.
+    pub fn is_absent(&self, series: &Series, field: usize) -> bool {
+        let (mean, deviation) = series.moments[field];
+        let typical = |driving| self.variances(field, driving, [mean.hypot(deviation)].into_iter())[0];
+        typical(true) + typical(false) < least(series, field)
+    }
+
     /// Gives a scorer this noise.
     pub fn apply(&self, series: &Series, Collocation { record, driving, .. }: &mut Collocation) {
         for (field, driving) in driving.iter_mut().enumerate() {
             *driving = self.variances(field, true, next(record, field));
             driving.iter_mut().for_each(|variance| *variance += least(series, field));
-            record.variables[field].variances =
-                self.variances(field, false, series.values[field].iter().copied());
+            let variable = &mut record.variables[field];
+            variable.variances = self.variances(field, false, series.values[field].iter().copied());
+            variable.base_variances.clone_from(&variable.variances);
         }
     }
 }

@@ -102,11 +102,12 @@ impl Stochastic {
             let (near, signal) = (self.near(equation), self.signal(equation.field));
             let (residual, lhs) = (near.residual(equation), near.column(&equation.lhs));
             let mut columns: Vec<Vec<f64>> = equation.rhs.iter().map(|(_, term)| near.column(term)).collect();
-            // A term's share is of the drift or of the diffusion, whichever it belongs to.
+            // A term's share is of the drift or of the diffusion, whichever it belongs to. Around a level the
+            // terms of a drift nearly cancel, whatever the law, so a share above one says nothing against it.
             let share = |(column, (coefficient, _)): (&Vec<f64>, &(f64, Term))| {
                 let whole: f64 =
                     lhs.iter().zip(column).filter(|(_, own)| **own != 0.0).map(|(x, _)| x * x).sum();
-                coefficient.abs() * (square(column) / whole).sqrt()
+                (coefficient.abs() * (square(column) / whole).sqrt()).min(1.0)
             };
             let (shares, chi2) = (columns.iter().zip(&equation.rhs).map(share).collect(), square(&residual));
             columns.extend(constant_columns(&near, &equation.rhs));
