@@ -7,7 +7,7 @@ use epde_data::GridRun;
 use epde_infer::{Finding, Inference, Method, Monitor, Options, Scoring, Verdict, infer, judge};
 
 use super::copies::Copies;
-use super::feedback::Feedback;
+use super::feedback::{Feedback, conventional};
 use super::scan::{Hint, Scan, TERM};
 use super::{ALIASES, AS_WELL, Delayed, observed, with_room};
 use crate::expressions::{delays, longest_delay};
@@ -16,10 +16,10 @@ use crate::{Kind, KindError};
 /// With more variables than this, no delays are tried; and with more fields, only in laws of first order.
 const MOST_VARIABLES: usize = 6;
 const MOST_FIELDS_OF_SECOND_ORDER: usize = 1;
-/// A law of higher order with up to this many terms is too short to be a delay's imitation.
+/// A law of higher order with up to this many numbers is too short to be a delay's imitation.
 const SHORT: usize = 3;
 /// The most times that the engine searches, each time with the delays as last fitted.
-const PASSES: usize = 3;
+const PASSES: usize = 4;
 /// The delays have settled when a fit moves them by less than this many standard errors.
 const SETTLED: f64 = 2.0;
 /// The fewest samples of a run that the engine gets.
@@ -65,7 +65,7 @@ impl Search<'_> {
     fn is_settled(self, plain: &Inference) -> bool {
         let is_plain = |equation: &Equation| {
             let timed = equation.terms().any(|term| term.expr().leaves().contains(&Leaf::Coordinate(0)));
-            let short = equation.rhs.len() <= SHORT && self.symbols.variables.len() == self.symbols.fields;
+            let short = numbers(equation) <= SHORT && self.symbols.variables.len() == self.symbols.fields;
             short || (!timed && Jet::highest(equation.lhs.expr().jets())[0] == 1)
         };
         plain.verdict <= Verdict::Ambiguous
@@ -86,18 +86,23 @@ impl Search<'_> {
         let (feedback, mut options) = (Feedback(symbols.variables.len()), self.options.clone());
         options.families.push(&feedback);
         let (mut models, mut candidates) = (Vec::new(), plain.candidates);
+        // Free-form terms would imitate an error in a delay, so they wait until the lists have failed.
+        let mut method = Method { forms: None, ..self.method };
         for _ in (0..PASSES).take_while(|_| !self.monitor.should_stop()) {
             let copies = draft.copies.clone();
             let extended = copies.runs(self.runs, symbols.fields, FEWEST_SAMPLES);
             if extended.is_empty() {
                 return Ok(None);
             }
-            let found = infer(&copies.symbols(symbols), &extended, self.method, &options, self.monitor)?;
+            let found = infer(&copies.symbols(symbols), &extended, method, &options, self.monitor)?;
             candidates += found.candidates;
             let drafts = found.model.iter().chain(&found.rivals).chain(found.front.iter().rev());
             let drafts: Vec<Draft> = drafts
                 .take(JUDGED)
-                .map(|own| Draft { copies: copies.clone(), equations: equations(own) })
+                .map(|own| Draft {
+                    copies: copies.clone(),
+                    equations: equations(own).into_iter().map(conventional).collect(),
+                })
                 .collect();
             models.extend(drafts.iter().filter_map(|draft| self.model(draft)));
             let Some(fit) =
@@ -113,7 +118,12 @@ impl Search<'_> {
             if moves
                 .all(|((new, old), variance)| (new.1 - old.1).powi(2) <= SETTLED.powi(2) * scale * variance)
             {
-                break;
+                if found.verdict <= Verdict::Ambiguous
+                    || method.forms.is_some() == self.method.forms.is_some()
+                {
+                    break;
+                }
+                method = self.method;
             }
         }
         let mut judged = self.judged(&runs, &draft.copies, [models, beside].concat())?;
@@ -147,25 +157,26 @@ impl Search<'_> {
         for (field, hints) in hints.iter().enumerate().take_while(|_| !self.monitor.should_stop()) {
             let mut tried: Vec<&Hint> = hints.iter().flat_map(|own| leading(own)).collect();
             tried.sort_by(|a, b| a.delay.total_cmp(&b.delay));
-            let reach = tried.iter().map(|hint| hint.delay).fold(best.copies.longest(), f64::max);
-            let mut bar = f64::INFINITY;
-            let mut cost = |draft: &Draft| {
-                let fit = self.fit(runs, draft, reach, bar).filter(|_| !self.monitor.should_stop())?;
-                bar = bar.min(1.5 * fit.chi2);
+            let cost = |draft: &Draft, reach: f64, bar: f64| {
+                let fit = self.fit(runs, draft, reach, bar)?;
                 let (misfit, rows) = (fit.misfits[field], fit.dof / self.symbols.fields as f64);
-                let numbers: usize =
-                    draft.equations[field].rhs.iter().map(|(_, term)| 1 + term.constants().len()).sum();
+                let numbers = numbers(&draft.equations[field]);
                 let order = Jet::highest(draft.equations[field].lhs.expr().jets())[0];
                 let cost = rows * misfit.ln()
                     + AS_WELL * (numbers + usize::from(order) + draft.copies.0.len()) as f64;
-                Some((cost, Draft { copies: draft.copies.of(&fit.model), ..draft.clone() }))
+                Some((cost, fit.chi2, Draft { copies: draft.copies.of(&fit.model), ..draft.clone() }))
             };
-            let (from, mut least) = (best.clone(), cost(&best).map_or(f64::INFINITY, |(cost, _)| cost));
-            for (own, draft) in tried.into_iter().filter_map(|hint| cost(&self.with(&from, hint))) {
+            let (from, mut margin) = (best.clone(), 0.0);
+            for hint in tried.into_iter().take_while(|_| !self.monitor.should_stop()) {
+                // Each pair is compared on all the samples that it can use, since a transient tells most.
+                let reach = hint.delay.max(best.copies.longest());
+                let (least, bar) = cost(&best, reach, f64::INFINITY)
+                    .map_or((f64::INFINITY, f64::INFINITY), |(cost, chi2, _)| (cost, 1.5 * chi2));
+                let Some((own, _, draft)) = cost(&self.with(&from, hint), reach, bar) else { continue };
                 tracing::debug!(field, delays = ?draft.copies.0, cost = own, least, "hint");
                 // A longer delay has to do clearly better than a shorter one.
-                if own < least {
-                    (best, least) = (draft, own - AS_WELL);
+                if own < least - margin {
+                    (best, margin) = (draft, AS_WELL);
                 }
             }
         }
@@ -243,12 +254,16 @@ impl Search<'_> {
     }
 }
 
-/// The best hint, and the shortest few of those that come near it.
+/// The best few hints, and the shortest few of the others that come near them.
 fn leading(hints: &[Hint]) -> Vec<&Hint> {
     let mut near: Vec<&Hint> =
-        hints.iter().skip(1).filter(|hint| hint.cost < hints[0].cost + 5.0 * TERM).collect();
+        hints.iter().skip(ALIASES).filter(|hint| hint.cost < hints[0].cost + 5.0 * TERM).collect();
     near.sort_by(|a, b| a.delay.total_cmp(&b.delay));
-    hints.first().into_iter().chain(near).take(ALIASES).collect()
+    hints.iter().take(ALIASES).chain(near.into_iter().take(ALIASES)).collect()
+}
+
+fn numbers(equation: &Equation) -> usize {
+    equation.rhs.iter().map(|(_, term)| 1 + term.constants().len()).sum()
 }
 
 fn equations(finding: &Finding) -> Vec<Equation> {

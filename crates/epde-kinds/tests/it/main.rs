@@ -51,6 +51,11 @@ fn measured(times: &[f64], values: &[f64], noise: f64) -> Vec<GridRun> {
     data.runs().iter().filter_map(|run| run.as_grid().cloned()).collect()
 }
 
+/// White noise around a level, which rises too little to show.
+fn white(times: &[f64]) -> Vec<GridRun> {
+    measured(times, &Vec::from_iter(times.iter().map(|t| 1.0 + 1e-6 * t)), 0.5)
+}
+
 fn search(kind: &(impl Scorer + TokenFamily), runs: &[GridRun]) -> Result<Inference, InferError> {
     let options =
         Options { max_order: [Some(1), None, None, None], families: vec![kind], ..Options::default() };

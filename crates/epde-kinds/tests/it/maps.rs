@@ -1,7 +1,7 @@
 use epde_infer::Verdict;
 use epde_kinds::{Kind, KindError, Map, resemblance};
 
-use crate::{assert_recovers, measured, search, solved, symbols, times};
+use crate::{assert_recovers, measured, search, solved, symbols, times, white};
 
 const LOGISTIC: &str = "u(t + 1) = 3.9*u - 3.9*u^2";
 
@@ -28,7 +28,7 @@ fn finds_noisy_maps_and_their_noise() {
 
 #[test]
 fn white_noise_is_no_map() {
-    let runs = measured(&times(300, 1.0), &[1.0; 300], 0.5);
+    let runs = white(&times(300, 1.0));
     let inference = Map::new(&symbols(), &runs, [].iter()).unwrap().search(|map| search(map, &runs)).unwrap();
     assert_eq!((inference.verdict, resemblance(&symbols(), &runs)), (Verdict::None, None));
 }

@@ -30,7 +30,7 @@ fn finds_drift_and_noise_through_noisy_measurements() {
 #[test]
 fn white_and_smoothed_noise_are_no_stochastic_law() {
     let times = times(3000, 0.1);
-    let white = measured(&times, &[1.0; 3000], 1.0);
+    let white = crate::white(&times);
     let values: Vec<f64> = white[0].values[0].iter().copied().collect();
     let bell =
         |window: &[f64]| window.iter().zip(-15..).map(|(y, k)| y * (-f64::from(k * k) / 50.0).exp()).sum();
