@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use epde_core::{Baseline, Candidate, Equation, Expr, Factor, Leaf, Operator, Term};
+use epde_core::{Baseline, Candidate, Equation, Expr, Factor, Jet, Leaf, Operator, Term};
 
 use crate::outcome::Verdict;
 
@@ -151,6 +151,25 @@ pub(crate) fn is_informative(candidate: &Candidate) -> bool {
     candidate.dof == 0.0 || is_empty(candidate) || constrains(candidate.chi2, candidate.signal, rows)
 }
 
+/// The lowest order of a candidate's left-hand sides along the first axis.
+pub(crate) fn order(candidate: &Candidate) -> u8 {
+    candidate
+        .equations()
+        .iter()
+        .map(|equation| Jet::highest(Term::jets_of([&equation.lhs]))[0])
+        .min()
+        .unwrap_or(0)
+}
+
+/// Whether every term of a candidate holds a rate, as in the derivative of a law. That hides the law's sources in a
+/// constant of integration, for which it pays nothing.
+pub(crate) fn is_derivative(candidate: &Candidate) -> bool {
+    let mut terms = candidate.equations().iter().flat_map(Equation::terms);
+    order(candidate) > 1
+        && !is_empty(candidate)
+        && terms.all(|term| Jet::highest(Term::jets_of([term]))[0] > 0)
+}
+
 fn is_empty(candidate: &Candidate) -> bool {
     candidate.equations().iter().all(|equation| equation.rhs.is_empty())
 }
@@ -221,8 +240,10 @@ pub(crate) struct Scale {
     variance: f64,
     /// The χ² from which on a flaw in the data explains a misfit better than noise does.
     knee: f64,
-    /// The χ² that a unit of score stands for past the largest flaw: the overdispersion.
-    dispersion: f64,
+    /// The χ² of the largest flaw, in units of that variance.
+    flaw: f64,
+    /// The χ² that neither noise nor any candidate explains.
+    unexplained: f64,
     parameter: f64,
 }
 
@@ -230,7 +251,7 @@ impl Scale {
     /// The scale of models with so many equations, before any is known. With no baseline there is no model of the noise.
     pub fn new(baseline: Option<Baseline>, equations: usize) -> Self {
         let flaw_dof = FLAW_DOF * equations as f64;
-        Self { baseline, flaw_dof, variance: 1.0, knee: 0.0, dispersion: 1.0, parameter: SYMBOL }
+        Self { baseline, flaw_dof, variance: 1.0, knee: 0.0, flaw: 0.0, unexplained: 0.0, parameter: SYMBOL }
             .for_least(baseline.map_or(0.0, |b| b.null))
     }
 
@@ -244,7 +265,8 @@ impl Scale {
         Self {
             variance,
             knee: least - unexplained + 2.0 * RARE,
-            dispersion: (self.flaw_dof + FLAW_SHARE * null).max(unexplained) / self.flaw_dof,
+            flaw: FLAW_SHARE * null,
+            unexplained,
             parameter: OCCAM * (null / (1.0 + unexplained / self.flaw_dof)).max(1.0).ln(),
             ..self
         }
@@ -284,10 +306,15 @@ impl Scale {
         }
         let chi2 = chi2 / self.variance;
         let excess = (chi2 - self.knee).max(0.0);
-        let flaw = excess.min(self.largest_flaw() / self.variance);
+        let flaw = excess.min(self.flaw);
         chi2.min(self.knee)
             + self.flaw_dof * (flaw / self.flaw_dof).ln_1p()
-            + (excess - flaw) / self.dispersion
+            + (excess - flaw) / self.dispersion()
+    }
+
+    /// The χ² that a unit of score stands for past the largest flaw: the overdispersion.
+    fn dispersion(&self) -> f64 {
+        (self.flaw_dof + self.flaw).max(self.unexplained) / self.flaw_dof
     }
 
     /// How much the deviance falls when χ² falls by a factor of e from this value.
@@ -297,7 +324,7 @@ impl Scale {
         if chi2 <= self.plausible(rows) {
             chi2.max(self.flaw_dof)
         } else {
-            (chi2 / self.dispersion).clamp(self.flaw_dof, rows.max(self.flaw_dof))
+            (chi2 / self.dispersion()).clamp(self.flaw_dof, rows.max(self.flaw_dof))
         }
     }
 
@@ -308,7 +335,12 @@ impl Scale {
 
     /// −2·ln of the posterior.
     pub fn score(&self, candidate: &Candidate) -> f64 {
-        self.deviance(candidate.chi2) + self.cost(Price::of(candidate)) + imbalance(candidate)
+        // An equation that sees little of the signal sees as little of its flaws.
+        let own = Self {
+            flaw: self.flaw.min(FLAW_SHARE * candidate.signal.max(candidate.chi2) / self.variance),
+            ..*self
+        };
+        own.deviance(candidate.chi2) + self.cost(Price::of(candidate)) + imbalance(candidate)
     }
 
     /// The score if the data had no flaws, and terms of any size were as likely.

@@ -6,7 +6,7 @@ mod tests;
 use epde_core::{Baseline, Candidate, Equation, Symbols, Term};
 
 use crate::outcome::Verdict;
-use crate::policy::{Price, RIVAL, Scale};
+use crate::policy::{self, Price, RIVAL, Scale};
 
 /// How many runners-up are listed where the data cannot settle the law, and how many a sharper scorer tries.
 const RUNNERS_UP: usize = 5;
@@ -47,6 +47,9 @@ impl Ranking {
         }
         if let Some(least) = self.candidates().map(|candidate| candidate.chi2).reduce(f64::min) {
             self.scale = self.scale.for_least(least);
+            if self.candidates().any(|own| policy::order(own) == 1 && self.scale.fits(own)) {
+                self.entries.retain(|entry| !policy::is_derivative(&entry.candidate));
+            }
             self.entries.iter_mut().for_each(|entry| entry.score = self.scale.score(&entry.candidate));
             self.entries
                 .sort_by(|a, b| a.score.total_cmp(&b.score).then_with(|| a.structure.cmp(&b.structure)));

@@ -14,7 +14,7 @@ impl Proposer for Forward {
 
     fn propose(&self, round: &Round) -> Result<Vec<Proposal>, InferError> {
         let mut path: Vec<Proposal> = Vec::new();
-        while path.len() < round.most && !(round.task.monitor.should_stop() && !path.is_empty()) {
+        while path.len() < round.most && (path.is_empty() || !round.task.monitor.should_stop()) {
             let kept = path.last().map_or(&[][..], |last| &last.terms);
             let with = |term: &Term| {
                 let longer = round.proposal([kept, std::slice::from_ref(term)].concat())?;

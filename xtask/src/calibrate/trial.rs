@@ -91,9 +91,9 @@ impl Problem {
 
     /// A method that refuses the data gives no model.
     pub fn trial(&self) -> Result<Trial> {
-        let mut experiment = Experiment::default();
-        experiment.preprocessor =
+        let preprocessor =
             Preprocessor::all().into_iter().find(|preprocessor| preprocessor.name() == self.method);
+        let mut experiment = Experiment { preprocessor, ..Experiment::default() };
         if self.method == "evolution" {
             (experiment.search.preset, experiment.search.fitness) =
                 (Preset::Paper, Some(FitnessName::Whitened));

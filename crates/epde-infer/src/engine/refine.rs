@@ -51,10 +51,12 @@ pub fn refine(
             system = best.equations().to_vec();
             let projections = task.scorer.linearise(&best.model)?;
             if let Some(proposer) = proposer.filter(|_| !task.monitor.should_stop()) {
-                let revise = |(projection, current): (&Box<dyn Projection>, _)| {
-                    revisions(task, proposer, &ranking, current, projection.as_ref(), index)
+                let revise = |(projection, current): (&dyn Projection, _)| {
+                    revisions(task, proposer, &ranking, current, projection, index)
                 };
-                for revisions in projections.par_iter().zip(&system).map(revise).collect::<Vec<_>>() {
+                for revisions in
+                    projections.par_iter().map(Box::as_ref).zip(&system).map(revise).collect::<Vec<_>>()
+                {
                     changes.extend(revisions?);
                 }
             }
