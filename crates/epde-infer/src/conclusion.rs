@@ -21,6 +21,9 @@ pub fn conclude(pool: &Pool, rankings: &[Ranking], solved: Option<Ranking>) -> R
         Some(systems) => by_posterior(&[systems], rankings),
         None => by_posterior(rankings, &[]),
     };
+    inference.nearly_fits = rankings.iter().all(|ranking| {
+        ranking.is_fitted() || ranking.best().is_some_and(|best| best.chi2 < ranking.scale.largest_flaw())
+    });
     let Inference { model, front, rivals, models_noise, .. } = &mut inference;
     for estimate in front.iter_mut().chain(rivals).chain(model).flat_map(|finding| &mut finding.equations) {
         let equation = pool.knowledge(estimate.equation.field).unfolded(&estimate.equation, pool.orders[0]);

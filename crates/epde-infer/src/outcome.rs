@@ -102,6 +102,8 @@ pub struct Inference {
     pub forms: bool,
     /// Whether the scorer had a model of the noise.
     pub models_noise: bool,
+    /// Whether noise and a small flaw of the data explain all that the best equations leave.
+    pub nearly_fits: bool,
     /// Whether the monitor stopped the search before its end.
     pub interrupted: bool,
 }
@@ -121,6 +123,7 @@ impl Inference {
             solves: None,
             forms: false,
             models_noise,
+            nearly_fits: false,
             interrupted: false,
         }
     }

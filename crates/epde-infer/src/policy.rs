@@ -107,7 +107,8 @@ fn raised(base: f64, exponent: f64) -> f64 {
 }
 
 /// The prior on the sizes of a candidate's terms. The flaws of data look like small terms, and the more so the longer such a term is.
-fn imbalance(candidate: &Candidate) -> f64 {
+/// Near a resonance a small term has a large effect, and counts as that much larger: by the `gain`.
+fn imbalance(candidate: &Candidate, gain: f64) -> f64 {
     let mut shares = &candidate.shares[..];
     let of_equation = |equation: &Equation| {
         let sizes = shares.split_off(..equation.rhs.len()).unwrap_or_default();
@@ -115,7 +116,8 @@ fn imbalance(candidate: &Candidate) -> f64 {
         let terms = equation.terms().zip([&1.0].into_iter().chain(sizes));
         terms
             .map(|(term, size)| {
-                (1.0 + Price::of_term(term).length / RARE) * (largest / size.max(f64::EPSILON)).ln().powi(3)
+                (1.0 + Price::of_term(term).length / RARE)
+                    * (largest / (gain * size).max(f64::EPSILON)).ln().max(0.0).powi(3)
             })
             .sum::<f64>()
     };
@@ -340,7 +342,8 @@ impl Scale {
             flaw: self.flaw.min(FLAW_SHARE * candidate.signal.max(candidate.chi2) / self.variance),
             ..*self
         };
-        own.deviance(candidate.chi2) + self.cost(Price::of(candidate)) + imbalance(candidate)
+        let gain = self.baseline.map_or(1.0, |baseline| (candidate.signal / baseline.null).max(1.0).sqrt());
+        own.deviance(candidate.chi2) + self.cost(Price::of(candidate)) + imbalance(candidate, gain)
     }
 
     /// The score if the data had no flaws, and terms of any size were as likely.

@@ -68,7 +68,7 @@ impl Search<'_> {
             let short = numbers(equation) <= SHORT && self.symbols.variables.len() == self.symbols.fields;
             short || (!timed && Jet::highest(equation.lhs.expr().jets())[0] == 1)
         };
-        plain.verdict <= Verdict::Ambiguous
+        (plain.verdict <= Verdict::Ambiguous || plain.nearly_fits)
             && plain.model.iter().flat_map(equations).all(|own| is_plain(&own))
     }
 

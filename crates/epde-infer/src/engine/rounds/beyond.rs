@@ -119,9 +119,9 @@ impl Search<'_> {
         let terms: Vec<&Term> = plain.iter().collect();
         let is_polynomial =
             |term: &&Term| term.factors().iter().all(|factor| factor.token.as_jet().is_some());
-        // A field's search is dear, and its solver's error often leaves a small flaw in a short law.
+        // The search is dear, and a solver's error often leaves a small flaw in a short law.
         let is_series = self.task.pool.symbols.axes.len() == 1;
-        let is_plain = !is_series && (1..=SHORT).contains(&terms.len()) && terms.iter().all(is_polynomial);
+        let is_plain = (1..=SHORT).contains(&terms.len()) && terms.iter().all(is_polynomial);
         if !(scale.fits(best) || (is_plain && best.chi2 < scale.largest_flaw())) {
             return scale.baseline().is_some();
         }
