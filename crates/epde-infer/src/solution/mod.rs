@@ -73,7 +73,13 @@ impl Solution {
         let (symbols, fields) = (pool.symbols, pool.symbols.fields);
         let helps = |ranking: &Ranking| {
             let nearly_fits = |best: &Candidate| best.chi2 <= MOST_MISFIT * ranking.scale.plausible(best.dof);
-            ranking.best().is_some_and(nearly_fits) && ranking.verdict() != Verdict::None
+            // The solution moves every number, so it would undo a caller's fixed and shared ones.
+            let is_free = |best: &Candidate| {
+                let open = best.model.parameters().iter().filter(|p| p.bounds.start() < p.bounds.end());
+                open.count() == Model::free(best.equations().to_vec()).parameters().len()
+            };
+            ranking.best().is_some_and(|best| nearly_fits(best) && is_free(best))
+                && ranking.verdict() != Verdict::None
         };
         let null: f64 = rankings
             .iter()
