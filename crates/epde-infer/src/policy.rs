@@ -260,6 +260,8 @@ impl Scale {
     /// The scale for the same data, if the least χ² were this.
     pub fn for_least(self, least: f64) -> Self {
         let Some(Baseline { rows, null, noise_dof }) = self.baseline else { return self };
+        // A fit holds three quarters of the digits of a number at best, and the rest is rounding.
+        let least = if least > 0.0 { least.max(f64::EPSILON.powf(1.5) * null) } else { least };
         let (most, fewest) = (self.plausible(rows), rows * rows / self.plausible(rows));
         let variance = if least > 0.0 && noise_dof.is_finite() { (least / fewest).min(1.0) } else { 1.0 };
         let (least, null) = (least / variance, null / variance);

@@ -1,7 +1,7 @@
 //! Plugs in a scorer: how well a first-order system predicts each sample from the one before, by the trapezoidal rule.
 
 use epde::core::{Candidate, Expr, Leaf, Model, Projection, ScoreError, Symbols, Term};
-use epde::data::GridRun;
+use epde::data::{GridRun, NoiseKind};
 use epde::engine::conformance;
 use epde::{Dataset, Discovery, Scorer};
 
@@ -59,7 +59,7 @@ fn main() -> Result<(), epde::Error> {
     // This solves u_t = u - u^2.
     let t: Vec<f64> = (0..300).map(|i| 0.03 * f64::from(i)).collect();
     let u = t.iter().map(|t| 1.0 / (1.0 + 50.0 * (-t).exp())).collect();
-    let data = Dataset::series(t, [("u", u)])?;
+    let data = Dataset::series(t, [("u", u)])?.with_noise(NoiseKind::Rms, 0.001, 0);
     let run = data.runs()[0].as_grid().expect("a series lies on a grid");
 
     let outcome = Discovery::new(&data).scorer(Steps(run)).run()?;

@@ -65,7 +65,9 @@ impl Search<'_> {
     fn is_settled(self, plain: &Inference) -> bool {
         let is_plain = |equation: &Equation| {
             let timed = equation.terms().any(|term| term.expr().leaves().contains(&Leaf::Coordinate(0)));
-            let short = numbers(equation) <= SHORT && self.symbols.variables.len() == self.symbols.fields;
+            let driven =
+                Term::jets_of(equation.terms()).iter().any(|jet| jet.variable >= self.symbols.fields);
+            let short = numbers(equation) <= SHORT && !driven;
             short || (!timed && Jet::highest(equation.lhs.expr().jets())[0] == 1)
         };
         (plain.verdict <= Verdict::Ambiguous || plain.nearly_fits)

@@ -114,6 +114,16 @@ fn a_cancelled_search_returns_its_best_so_far() {
 }
 
 #[test]
+fn rounding_errors_do_not_choose_among_exact_laws() {
+    // This solves u_t = u - u^2, and u_t = u/(1 + exp(t)/50) too.
+    let t: Vec<f64> = (0..300).map(|i| 0.03 * f64::from(i)).collect();
+    let u = t.iter().map(|t| 1.0 / (1.0 + 50.0 * (-t).exp())).collect();
+    let outcome = Discovery::new(&Dataset::series(t, [("u", u)]).unwrap()).run().unwrap();
+    assert_eq!(outcome.verdict, Verdict::Found);
+    assert!((coefficient(&outcome, "u^2").value + 1.0).abs() < 1e-6);
+}
+
+#[test]
 fn noise_alone_has_no_model() {
     let t: Vec<f64> = (0..400).map(f64::from).collect();
     let u = t.iter().map(|t| (t * 0.01).sin()).collect();
