@@ -38,8 +38,25 @@ pub fn conclude(pool: &Pool, rankings: &[Ranking], solved: Option<Ranking>) -> R
 
 /// With no model of the noise there is no posterior, and no standard error that could be trusted.
 fn at_the_knee(rankings: &[Ranking]) -> Result<Inference, InferError> {
-    let groups: Vec<Vec<Candidate>> =
-        rankings.iter().map(|ranking| ranking.candidates().cloned().collect()).collect();
+    // The paper's complexity does not count a constant, so the score decides whether one stays.
+    let size = |candidate: &Candidate| {
+        let equations = || candidate.equations().iter();
+        (
+            equations().map(|own| own.complexity()).sum::<f64>(),
+            equations().map(|own| own.rhs.len()).sum::<usize>(),
+        )
+    };
+    let worthwhile = |ranking: &Ranking| {
+        let mut kept: Vec<Candidate> = Vec::new();
+        for candidate in ranking.candidates() {
+            let (complexity, terms) = size(candidate);
+            if !kept.iter().map(size).any(|better| better.0 == complexity && better.1 < terms) {
+                kept.push(candidate.clone());
+            }
+        }
+        kept
+    };
+    let groups: Vec<Vec<Candidate>> = rankings.iter().map(worthwhile).collect();
     let (systems, knee) = evolution::front(&groups.iter().map(Vec::as_slice).collect::<Vec<_>>());
     let verdict =
         policy::verdict_without_noise(systems.get(knee).ok_or(SearchError::NothingFeasible)?.explained());

@@ -339,13 +339,16 @@ impl Scale {
 
     /// −2·ln of the posterior.
     pub fn score(&self, candidate: &Candidate) -> f64 {
-        // An equation that sees little of the signal sees as little of its flaws.
-        let own = Self {
-            flaw: self.flaw.min(FLAW_SHARE * candidate.signal.max(candidate.chi2) / self.variance),
-            ..*self
-        };
-        let gain = self.baseline.map_or(1.0, |baseline| (candidate.signal / baseline.null).max(1.0).sqrt());
-        own.deviance(candidate.chi2) + self.cost(Price::of(candidate)) + imbalance(candidate, gain)
+        // The baseline is of first order. An equation of higher order sees more of the signal near a resonance, and
+        // less elsewhere, and then as little of its flaws.
+        let seen = self
+            .baseline
+            .filter(|baseline| order(candidate) > 1 && baseline.null > 0.0)
+            .map_or(1.0, |baseline| candidate.signal.max(candidate.chi2) / baseline.null);
+        let own = Self { flaw: self.flaw * seen.min(1.0), ..*self };
+        own.deviance(candidate.chi2)
+            + self.cost(Price::of(candidate))
+            + imbalance(candidate, seen.max(1.0).sqrt())
     }
 
     /// The score if the data had no flaws, and terms of any size were as likely.

@@ -50,6 +50,15 @@ impl Scorer for Steps<'_> {
         };
         Ok(models.iter().map(fit).collect())
     }
+
+    // With these two, the proposer searches on this scorer's own columns, one field at a time.
+    fn separable(&self) -> bool {
+        true
+    }
+
+    fn linearise(&self, model: &Model) -> Result<Vec<Box<dyn Projection + '_>>, ScoreError> {
+        Ok(model.equations().iter().map(|_| Box::new(self as &dyn Projection) as _).collect())
+    }
 }
 
 fn main() -> Result<(), epde::Error> {
