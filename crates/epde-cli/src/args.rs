@@ -66,6 +66,9 @@ pub enum Command {
         data: DataArgs,
         #[command(flatten)]
         search: SearchArgs,
+        /// Search for a system with one more state of this name, which was not measured
+        #[arg(long, value_name = "NAME", help_heading = "Search")]
+        hidden: Vec<String>,
     },
     /// Find the equations by sparse regression on a fixed library
     #[command(after_help = SINDY_EXAMPLES)]

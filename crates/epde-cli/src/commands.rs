@@ -9,6 +9,7 @@ use epde::config::{OptimizerName, Sindy};
 use epde::output::{OutputDir, write_atomically};
 use epde::{Discovery, Experiment, Verdict, text};
 
+use crate::args::values::replace_list;
 use crate::args::{Cli, Command};
 use crate::progress::Progress;
 use crate::{NO_MODEL, emit, simulate, tell};
@@ -16,8 +17,9 @@ use crate::{NO_MODEL, emit, simulate, tell};
 pub fn run(cli: Cli) -> Result<ExitCode> {
     let show_progress = cli.verbose == 0;
     match cli.command {
-        Command::Discover { data, search } => {
-            let experiment = Experiment { fit: Default::default(), ..data.into_experiment()? };
+        Command::Discover { data, search, hidden } => {
+            let mut experiment = Experiment { fit: Default::default(), ..data.into_experiment()? };
+            replace_list(&mut experiment.search.hidden, &hidden);
             return discover(search.over(experiment), None, show_progress);
         }
         Command::Fit { fit, search } => {

@@ -64,6 +64,9 @@ pub struct SimulateArgs {
     /// Which run of the data, counted from 1
     #[arg(long, value_name = "N", help_heading = "Solution")]
     run: Option<usize>,
+    /// Seeds the paths of a stochastic law [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Solution")]
+    seed: Option<u64>,
     /// The number of threads, which does not change the result [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Solution")]
     threads: Option<usize>,
@@ -127,6 +130,7 @@ impl SimulateArgs {
         }
         let mut experiment = self.data.into_experiment()?;
         experiment.search.threads = self.threads.or(experiment.search.threads);
+        experiment.search.seed = self.seed.unwrap_or(experiment.search.seed);
         experiment.forecast.member = self.member.or(experiment.forecast.member);
         let is_result = Outcome::is_file_name(path);
         if is_result {

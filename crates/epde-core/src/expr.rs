@@ -251,6 +251,12 @@ impl Expr {
         }
     }
 
+    /// The total derivative of these orders along the axes.
+    pub fn derivative(&self, orders: Orders) -> Self {
+        let steps = (0..Orders::AXES).flat_map(|axis| (0..orders[axis]).map(move |_| axis));
+        steps.fold(self.clone(), |expr, axis| expr.total_derivative(axis))
+    }
+
     /// The derivative along an axis, through the variables and the coordinate.
     pub fn total_derivative(&self, axis: usize) -> Self {
         let through = |jet: Jet| {

@@ -110,6 +110,12 @@ impl Model {
         self.parameters.iter().map(|parameter| parameter.bounds.clone()).collect()
     }
 
+    /// The positions of the parameters that a fit may move. One whose bounds meet is known.
+    pub fn movable(&self) -> Vec<usize> {
+        let bounds = |&slot: &usize| &self.parameters[slot].bounds;
+        (0..self.parameters.len()).filter(|slot| bounds(slot).start() < bounds(slot).end()).collect()
+    }
+
     /// The named quantities that depend on the parameters alone, such as `R0 = b/g`.
     pub fn derived(&self) -> &[(String, Expr)] {
         &self.derived

@@ -62,7 +62,7 @@ pub trait Projection: Sync {
 }
 
 /// A projection that reads a term's smooth values at a few points only.
-pub trait Sketch {
+pub trait Sketch: Sync {
     /// The number of points.
     fn points(&self) -> usize;
 

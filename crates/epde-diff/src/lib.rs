@@ -50,5 +50,5 @@ pub use orders::Orders;
 pub use replicates::replicates;
 pub use resample::resampled_variance;
 pub use separable::check_shape;
-pub use spectral::{Spectral, period};
+pub use spectral::{Spectral, period, power_spectrum};
 pub use spline::{BSplines, Known, Noise, Smoothed, Spline, Surface};

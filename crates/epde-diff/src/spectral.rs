@@ -2,6 +2,7 @@
 
 mod fourier;
 mod period;
+mod power;
 
 use epde_data::Grid;
 use ndarray::{ArrayViewD, CowArray};
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use self::fourier::FourierAxis;
 pub use self::period::period;
+pub use self::power::power_spectrum;
 use crate::separable::{Separable, check_shape};
 use crate::{Chebyshev, Derivatives, DiffError, Differentiator};
 

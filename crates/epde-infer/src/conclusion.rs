@@ -21,9 +21,7 @@ pub fn conclude(pool: &Pool, rankings: &[Ranking], solved: Option<Ranking>) -> R
         Some(systems) => by_posterior(&[systems], rankings),
         None => by_posterior(rankings, &[]),
     };
-    inference.nearly_fits = rankings.iter().all(|ranking| {
-        ranking.is_fitted() || ranking.best().is_some_and(|best| best.chi2 < ranking.scale.largest_flaw())
-    });
+    inference.nearly_fits = rankings.iter().all(Ranking::nearly_fits);
     let Inference { model, front, rivals, models_noise, .. } = &mut inference;
     for estimate in front.iter_mut().chain(rivals).chain(model).flat_map(|finding| &mut finding.equations) {
         let equation = pool.knowledge(estimate.equation.field).unfolded(&estimate.equation, pool.orders[0]);
@@ -98,15 +96,22 @@ fn by_posterior(deciding: &[Ranking], others: &[Ranking]) -> Inference {
     front.retain(|listed| {
         listed.equations.iter().any(|e| !e.equation.rhs.is_empty()) && seen.insert(shapes(listed))
     });
-    let all = front.clone();
-    front.retain(|listed| *listed == model || !all.iter().any(|other| dominates(other, listed)));
-    front.sort_by(|a, b| complexity(a).total_cmp(&complexity(b)));
+    let front = pareto(front, Some(&model));
     let verdict = verdict(deciding);
     let rivals = rivals.into_iter().take(if verdict == Verdict::None { 0 } else { MOST_RIVALS });
     Inference {
         rivals: rivals.map(|(_, r, rival)| variant(r, rival)).collect(),
         ..Inference::new(verdict, model.clone(), front, true)
     }
+}
+
+/// The recommendation and the models that no other dominates, simplest first.
+pub fn pareto(all: Vec<Finding>, model: Option<&Finding>) -> Vec<Finding> {
+    let stays =
+        |listed: &&Finding| Some(*listed) == model || !all.iter().any(|other| dominates(other, listed));
+    let mut front: Vec<Finding> = all.iter().filter(stays).cloned().collect();
+    front.sort_by(|a, b| complexity(a).total_cmp(&complexity(b)));
+    front
 }
 
 /// The worst verdict of the parts; but a system is only `none` if all its parts are.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use epde_core::evolution::Solves;
 use epde_core::observations::NoiseReport;
-use epde_core::{Candidate, Equation, Model};
+use epde_core::{Candidate, Equation, Expr, Model, Term};
+use epde_data::Grid;
 use ndarray::Array2;
 
 /// How far the data support the recommended model.
@@ -33,6 +34,34 @@ pub struct Estimate {
     pub misfit: f64,
     /// The whole model and the covariance of its parameters, if those have names.
     pub named: Option<Arc<(Model, Array2<f64>)>>,
+    /// Its unknown functions. They are the variables after those of [`Symbols::with_pressure`](epde_core::Symbols::with_pressure).
+    pub functions: Vec<Function>,
+}
+
+/// A coefficient or a source that varies, and has no short formula.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    /// Its name.
+    pub name: String,
+    /// The positions of the axes that it varies along.
+    pub axes: Vec<usize>,
+    /// A series of sines that gives its values.
+    pub formula: Expr,
+    /// Points on those axes.
+    pub grid: Grid,
+    /// Its value at each point, with the last axis varying fastest.
+    pub values: Vec<f64>,
+    /// The standard error of each.
+    pub errors: Vec<f64>,
+}
+
+/// A state that was not measured.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HiddenState {
+    /// The field and the term whose coefficient is one or minus one, which sets the state's scale.
+    pub unit: (usize, Term),
+    /// For each run, times and the state's values at them.
+    pub runs: Vec<Vec<[f64; 2]>>,
 }
 
 impl Estimate {
@@ -42,7 +71,7 @@ impl Estimate {
         let mut take = |count: usize| all.by_ref().take(count).collect();
         let errors = take(equation.rhs.len());
         let constant_errors = equation.rhs.iter().map(|(_, term)| take(term.constants().len())).collect();
-        Self { equation, errors, constant_errors, misfit, named: None }
+        Self { equation, errors, constant_errors, misfit, named: None, functions: Vec::new() }
     }
 
     /// One equation of a model that was fitted by its solution, as it stands in the first run.
@@ -54,7 +83,14 @@ impl Estimate {
 
     /// An equation with no standard errors.
     pub(crate) fn bare(equation: Equation, misfit: f64) -> Self {
-        Self { equation, errors: Vec::new(), constant_errors: Vec::new(), misfit, named: None }
+        Self {
+            equation,
+            errors: Vec::new(),
+            constant_errors: Vec::new(),
+            misfit,
+            named: None,
+            functions: Vec::new(),
+        }
     }
 
     /// The equations of a candidate, with its variances multiplied by `widening`.
@@ -90,6 +126,8 @@ pub struct Inference {
     pub front: Vec<Finding>,
     /// Other models that the data cannot rule out, best first.
     pub rivals: Vec<Finding>,
+    /// The hidden state of `model`, if it has one.
+    pub hidden: Option<HiddenState>,
     /// The noise of each variable.
     pub noise: Vec<NoiseReport>,
     /// How many candidate equations were scored.
@@ -118,6 +156,7 @@ impl Inference {
             front,
             rivals,
             noise,
+            hidden: None,
             candidates: 0,
             points: None,
             solves: None,

@@ -70,8 +70,11 @@ impl Price {
         let of_equation = |e: &Equation| {
             Self::of_lead(&e.lhs).length + e.terms().skip(1).map(|t| Self::of_term(t).length).sum::<f64>()
         };
-        let free = candidate.model.parameters().iter().filter(|p| p.bounds.start() < p.bounds.end());
-        Self { parameters: free.count() as f64, length: candidate.equations().iter().map(of_equation).sum() }
+
+        Self {
+            parameters: candidate.model.movable().len() as f64,
+            length: candidate.equations().iter().map(of_equation).sum(),
+        }
     }
 }
 
@@ -125,6 +128,7 @@ fn imbalance(candidate: &Candidate, gain: f64) -> f64 {
 }
 
 /// The most parameters that an equation spends on functions of one variable, beside the same other factors.
+/// A delay only says which variable that is.
 fn flexibility(equation: &Equation) -> usize {
     let mut series = BTreeMap::new();
     for term in equation
@@ -133,13 +137,26 @@ fn flexibility(equation: &Equation) -> usize {
         .filter(|term| term.factors().iter().all(|f| f.token.expr.as_noise().is_none()))
     {
         let term = &term.principal().unwrap_or_else(|| term.clone());
-        for jet in Term::jets_of([term]) {
-            let others = term.factors().iter().filter(|factor| !factor.token.expr.jets().contains(&jet));
-            *series.entry((jet, Term::new(others.cloned()).shape())).or_insert(0) +=
-                1 + term.constants().len();
+        let read = values_read(&term.expr());
+        let is_delay = |constant: &f64| {
+            read.iter().filter_map(Expr::as_delay).any(|(_, delay)| *delay == Expr::from(*constant))
+        };
+        let parameters = 1 + term.constants().into_iter().filter(|constant| !is_delay(constant)).count();
+        for value in &read {
+            let reads = |factor: &Factor| values_read(&Term::new([factor.clone()]).expr()).contains(value);
+            let others = term.factors().iter().filter(|factor| !reads(factor));
+            *series.entry((value.clone(), Term::new(others.cloned()).shape())).or_insert(0) += parameters;
         }
     }
     series.into_values().max().unwrap_or(1)
+}
+
+/// The variables and derivatives in an expression. An earlier value is a variable of its own.
+fn values_read(expr: &Expr) -> std::collections::BTreeSet<Expr> {
+    match matches!(expr, Expr::Leaf(Leaf::Jet(_))) || expr.as_delay().is_some() {
+        true => [expr.clone()].into(),
+        false => expr.parts().iter().flat_map(values_read).collect(),
+    }
 }
 
 /// Whether an equation constrains the data, and has not passed by drowning its residual in the noise of its own terms.
@@ -291,9 +308,9 @@ impl Scale {
         dof.max(1.0) * (1.0 + PLAUSIBLE / 3.0 * (2.0 / dof.max(1.0) + 2.0 / noise_dof).sqrt()).powi(3)
     }
 
-    /// The χ² of the largest flaw.
-    pub fn largest_flaw(&self) -> f64 {
-        self.baseline.map_or(0.0, |baseline| FLAW_SHARE * baseline.null)
+    /// Whether a flaw of the data could explain a candidate's χ².
+    pub fn is_flaw(&self, candidate: &Candidate) -> bool {
+        self.baseline.is_some_and(|baseline| candidate.chi2 < FLAW_SHARE * baseline.null)
     }
 
     /// Whether noise explains a candidate's χ².
@@ -372,7 +389,7 @@ impl Scale {
     /// with as many more parameters would.
     pub fn follows_a_flaw(&self, listed: &Candidate, free: &Candidate) -> bool {
         let added = Price::of(free).parameters - Price::of(listed).parameters;
-        listed.chi2 < self.largest_flaw()
+        self.is_flaw(listed)
             && !self.fits(free)
             && added > 0.0
             && listed.chi2 < CONVERGENCE.powf(added) * free.chi2

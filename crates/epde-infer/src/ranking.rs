@@ -73,6 +73,11 @@ impl Ranking {
         self.best().is_some_and(|best| self.scale.fits(best))
     }
 
+    /// Whether noise and a small flaw of the data explain it.
+    pub fn nearly_fits(&self) -> bool {
+        self.best().is_some_and(|best| self.scale.fits(best) || self.scale.is_flaw(best))
+    }
+
     /// How far a candidate's score is behind the best.
     pub fn behind(&self, candidate: &Candidate) -> f64 {
         self.scale.score(candidate) - self.entries[0].score

@@ -66,6 +66,13 @@ impl Normal {
         Some(self.factor(&Vec::from_iter(0..self.descent.len()), 0.0)?.inverse())
     }
 
+    /// The same if only the free parameters move. The others have no variance.
+    pub fn covariance_of(&self, free: &[usize]) -> Option<Array2<f64>> {
+        let (inverse, mut all) = (self.factor(free, 0.0)?.inverse(), Array2::zeros(self.curvature.dim()));
+        inverse.indexed_iter().for_each(|((i, j), &value)| all[[free[i], free[j]]] = value);
+        Some(all)
+    }
+
     fn factor(&self, free: &[usize], damping: f64) -> Option<SmallCholesky> {
         let mut factor = SmallCholesky::default();
         let entry = |i: usize, j: usize| {

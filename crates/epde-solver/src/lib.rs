@@ -5,6 +5,7 @@
 //! likelihood on its solution, from no start. [`Trajectory::fit`] does so quickly from a good one, for the
 //! many candidates of a search.
 
+mod design;
 mod error;
 mod estimate;
 mod fit;
@@ -22,6 +23,7 @@ mod system;
 mod tape;
 mod trajectory;
 
+pub use design::most_telling_start;
 pub use error::SolveError;
 pub use estimate::{Estimate, Estimated, FirstState, Problem};
 pub use fit::{Stopped, Variance};

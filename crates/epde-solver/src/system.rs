@@ -4,7 +4,6 @@ mod implicit;
 
 use epde_core::{Equation, Expr, Jet, Leaf, Model, Symbols, Value};
 use epde_data::Axis;
-use epde_diff::Orders;
 
 use crate::SolveError;
 
@@ -29,10 +28,7 @@ pub(crate) fn balance(model: &Model, equation: usize) -> Expr {
 /// The expression with a formula for a variable, and the formula's derivatives for those of the variable.
 fn substituted(expr: &Expr, variable: usize, formula: &Expr) -> Expr {
     expr.evaluate(&|leaf| match leaf {
-        Leaf::Jet(jet) if jet.variable == variable => {
-            let steps = (0..Orders::AXES).flat_map(|axis| (0..jet.orders[axis]).map(move |_| axis));
-            steps.fold(formula.clone(), |expr, axis| expr.total_derivative(axis))
-        }
+        Leaf::Jet(jet) if jet.variable == variable => formula.derivative(jet.orders),
         other => other.into(),
     })
 }

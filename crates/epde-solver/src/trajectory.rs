@@ -10,7 +10,7 @@ mod constrained;
 
 use epde_core::{Equation, Expr, Model, Samples, Symbols, Term};
 use epde_data::Axis;
-use epde_linalg::{LevenbergMarquardt, Minimum, axpy, dot};
+use epde_linalg::{LevenbergMarquardt, Linearised, Minimum, Normal, axpy, dot};
 use ndarray::Array2;
 
 use self::constrained::{Constrained, Iteration, forcing};
@@ -36,23 +36,26 @@ pub struct Trajectory {
 }
 
 impl Trajectory {
-    /// Fits one equation for each field, each with its field's highest derivative in time on the left.
+    /// Fits one equation for each field, each with its field's highest derivative in time on the left. The model's
+    /// parameters are those of [`Model::free`], and may have bounds.
     ///
-    /// Returns nothing if the equations have another form, if the fit does not converge, or once it is
+    /// Returns nothing if the equations have another form, if the fit does not converge within the bounds, or once it is
     /// clear that χ² will end above `bar`.
-    pub fn fit(equations: &[Equation], tracks: &[Track], bar: f64) -> Option<Self> {
-        let (model, fields) = (Model::free(equations.to_vec()), equations.len());
+    pub fn fit(model: &Model, tracks: &[Track], bar: f64) -> Option<Self> {
+        let (equations, fields) = (model.equations(), model.equations().len());
+        let (bounds, free) = (model.bounds(), model.movable());
         let symbols = Symbols { axes: vec![Axis::T], variables: vec![String::new(); fields], fields };
-        let system = System::of(&symbols, &model).ok()?;
+        let system = System::of(&symbols, model).ok()?;
         let problem = Constrained::new(&system, tracks, bar);
-        let method = LevenbergMarquardt { bounds: &[], steps: MOST_STEPS, attempts: 1 };
+        let method = LevenbergMarquardt { bounds: &bounds, steps: MOST_STEPS, attempts: 1 };
         let Minimum { mut parameters, point: mut last, normal, settled } =
             method.minimise(&problem, model.values(), problem.first()?)?;
-        let ((step, _), covariance) = (normal.solve()?, normal.covariance()?);
+        let ((step, _), covariance) = (normal.step(&free, 0.0)?, normal.covariance_of(&free)?);
         axpy(1.0, &step, &mut parameters);
         last.residual = last.residual_after(&step);
         let chi2 = dot(&last.residual, &last.residual);
-        if !settled || last.is_hopeless(chi2, bar) {
+        let within = bounds.iter().zip(&parameters).all(|(bounds, value)| bounds.contains(value));
+        if !settled || !within || last.is_hopeless(chi2, bar) {
             return None;
         }
         let owners: Vec<usize> = (0..fields).flat_map(|i| vec![i; model.numbers(i).len()]).collect();
@@ -66,7 +69,7 @@ impl Trajectory {
             equations: model.with_values(&parameters).equations().to_vec(),
             variances: (0..fields).map(variances).collect(),
             chi2,
-            unknowns: parameters.len() + tracks.len() * system.states().len(),
+            unknowns: free.len() + tracks.len() * system.states().len(),
             driven: equations.iter().map(driven).collect::<Option<_>>()?,
             owners,
             last,
@@ -111,6 +114,16 @@ impl Trajectory {
         let terms = self.columns(|owner| owner == equation).zip(&self.equations[equation].rhs);
         terms.for_each(|(column, (b, _))| axpy(*b, column, &mut sum));
         sum
+    }
+
+    /// The normal equations of changes to the coefficients of some terms, each in the equation at a position.
+    pub fn normal(&self, terms: &[(usize, Term)]) -> Normal {
+        let column = |(equation, term): &(usize, Term)| {
+            let mut column = forcing(&self.last.rules, self.driven[*equation], &term.expr());
+            self.last.metric.forward(&mut column);
+            column
+        };
+        Normal::of(&Vec::from_iter(terms.iter().map(column)), &self.last.residual)
     }
 
     /// A linear regression that stands for refitting with another right-hand side in one equation: the

@@ -61,6 +61,6 @@ impl Projection for Metric<'_> {
     }
 
     fn sketch(&self) -> Option<Box<dyn Sketch + '_>> {
-        Some(Box::new(Thinned::new(self.library.form(), &self.factor)?))
+        Some(Box::new(Thinned::new(self.library.form(), &self.factor)))
     }
 }

@@ -21,6 +21,8 @@ const BALANCING_STEPS: usize = 2;
 /// The sizes of the highest derivatives in a restart, relative to the left-hand side. Terms that nearly
 /// cancel each other can be far larger than it.
 const STRENGTHS: [f64; 2] = [2.0, 8.0];
+/// A dense form has this many times the usual budget of test functions.
+const DENSE: f64 = 4.0;
 
 /// Scores an equation by χ² of its weak residual, under the covariance that the data's noise gives that residual.
 ///
@@ -42,8 +44,17 @@ impl<'a> Whitened<'a> {
         back_end: Option<&'a dyn Differentiator>,
         measured: &'a [Measured],
     ) -> Result<Self, WeakError> {
+        Ok(Self::of(runs, WeakForm::new(runs, orders, 1.0, back_end, measured)?))
+    }
+
+    /// With the many more test functions that it takes to resolve a coefficient that varies.
+    pub fn dense(runs: &'a [Observed], orders: Orders) -> Result<Self, WeakError> {
+        Ok(Self::of(runs, WeakForm::new(runs, orders, DENSE, None, &[])?))
+    }
+
+    fn of(runs: &'a [Observed], form: WeakForm<'a>) -> Self {
         let nulls = vec![OnceLock::new(); runs.first().map_or(0, |run| run.variables.len())];
-        Ok(Self { runs, library: Library::new(WeakForm::new(runs, orders, back_end, measured)?), nulls })
+        Self { runs, library: Library::new(form), nulls }
     }
 
     fn null(&self, field: usize) -> Result<f64, WeakError> {

@@ -8,7 +8,6 @@ use std::cell::OnceCell;
 use epde_core::{Candidate, Model, constant_columns};
 use epde_data::arrays::GRAIN;
 use epde_linalg::{LeastSquares, LevenbergMarquardt, Normal, axpy, dot};
-use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
 use crate::library::{Library, Parts, weights};
@@ -66,17 +65,8 @@ impl<'a> Problem<'a> {
     }
 
     fn candidate(&self, point: Point) -> Option<Candidate> {
-        // A parameter whose bounds meet is known, and has no variance.
-        let free: Vec<usize> = point
-            .model
-            .bounds()
-            .iter()
-            .enumerate()
-            .filter(|(_, b)| b.start() < b.end())
-            .map(|(i, _)| i)
-            .collect();
-        let choice = Array2::eye(point.model.parameters().len()).select(Axis(1), &free);
-        let covariance = choice.dot(&point.normal(true)?.chained(&choice).covariance()?).dot(&choice.t());
+        let free = point.model.movable();
+        let covariance = point.normal(true)?.covariance_of(&free)?;
         let dof = point.equations[0].white.len() as f64 - free.len() as f64 / point.equations.len() as f64;
         let square = |column: &[f64]| dot(column, column);
         let each =

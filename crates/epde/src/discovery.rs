@@ -74,6 +74,12 @@ impl<'a> Discovery<'a> {
         self
     }
 
+    /// Searches for a system with one more state of this name, which was not measured.
+    pub fn hidden(mut self, name: impl Into<String>) -> Self {
+        self.experiment.search.hidden = vec![name.into()];
+        self
+    }
+
     /// Limits the derivatives along one axis.
     pub fn max_order(mut self, axis: Axis, order: u8) -> Self {
         self.experiment.tokens.max_order.insert(axis, order);

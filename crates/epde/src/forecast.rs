@@ -3,6 +3,7 @@
 mod adopt;
 mod kinds;
 mod parameters;
+mod request;
 mod simulation;
 mod typed;
 
@@ -11,13 +12,14 @@ use epde_data::{Dataset, Grid, MAX_VALUES};
 use epde_diff::Spline;
 use epde_io::Loaded;
 use epde_kinds::Kind;
-use epde_solver::{FromData, Setup, SolveError, Solved, Stopped, System};
+use epde_solver::{Setup, SolveError, Solved, Stopped, System};
 
 pub use self::kinds::EnsembleCheck;
-pub(crate) use self::kinds::Law;
-pub(crate) use self::simulation::boundaries;
+use self::kinds::Law;
+pub(crate) use self::request::Request;
+
 pub use self::simulation::{FieldSummary, Format, Simulation, SimulationSummary};
-use self::typed::Typed;
+pub(crate) use self::typed::Typed;
 use crate::config::{Boundary, Forecast};
 use crate::{Discovery, Error, Experiment, Observer, hidden, pipeline};
 
@@ -122,7 +124,7 @@ fn without_data(
     let solved = solve(&system)?;
     let errors =
         covariance.map(|covariance| solved.errors(&system, &covariance, solve, Vec::new())).transpose()?;
-    Ok(Simulation::new(&symbols, &equations, solved, errors.unwrap_or_default(), None))
+    Ok(Simulation::new(&symbols, equations, solved, errors.unwrap_or_default(), None))
 }
 
 fn with_data(
@@ -159,9 +161,9 @@ fn with_data(
     let last = times[times.len() - 1];
     let learnt_until =
         learnt.and_then(|run| run.grid.coordinates(0).last().copied()).filter(|&end| end < last);
-    let law = Law::typed(&symbols, model, settings, experiment.search.seed)?;
-    let from =
-        settings.from.or(learnt_until).unwrap_or(times[law.as_ref().map_or(0, |law| law.earliest(&seen))]);
+    let request = |settings: &Forecast| Request::new(&symbols, model, settings, experiment.search.seed);
+    let earliest = request(settings)?.earliest(&seen);
+    let from = settings.from.or(learnt_until).unwrap_or(times[earliest]);
     if !(times[0]..=last).contains(&from) {
         return Err(Error::setting(
             "forecast.from",
@@ -185,22 +187,7 @@ fn with_data(
         let count = count.unwrap_or(((until - end) / step).round().max(1.0) as usize);
         wanted.extend(times_after(end, until, count, measured.grid.len() / times.len() * symbols.fields)?);
     }
-    if let Some(law) = law {
-        return law.solve(wanted, Some((&seen, &measured, first)), cancelled);
-    }
-    let Typed { equations, system, covariance, initial } = Typed::new(&symbols, model, &settings)?;
-    let periodic = settings.boundary.map(|boundary| boundary == Boundary::Periodic);
-    let request = FromData {
-        initial,
-        periodic,
-        times: wanted,
-        first,
-        cancelled,
-        ..FromData::whole(&system, &seen, work(&symbols))
-    };
-    let solved = request.solve()?;
-    let errors = covariance.map(|covariance| request.errors(&solved, &covariance)).transpose()?;
-    Ok(Simulation::new(&symbols, &equations, solved, errors.unwrap_or_default(), Some((&measured, first))))
+    request(&settings)?.solve([&seen, &measured], first, wanted, work(&symbols), cancelled)
 }
 
 fn work(symbols: &Symbols) -> f64 {

@@ -26,6 +26,7 @@ mod differentiate;
 mod discovery;
 mod error;
 pub mod forecast;
+mod functions;
 mod hidden;
 mod inspect;
 pub mod outcome;

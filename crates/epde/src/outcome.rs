@@ -9,6 +9,7 @@ mod parameters;
 mod prediction;
 mod quantity;
 mod regression;
+mod unmeasured;
 
 use std::fmt;
 
@@ -20,8 +21,10 @@ pub use self::findings::Cut;
 pub use self::model::{FittedEquation, FittedTerm, Model};
 pub use self::parameters::{FitSummary, Parameter};
 pub use self::prediction::{FieldError, Prediction};
+pub(crate) use self::quantity::Z_95;
 pub use self::quantity::{Quantity, significant};
 pub use self::regression::{Elimination, LibrarySummary, SindySummary};
+pub use self::unmeasured::{FittedFunction, HiddenState, Trajectory};
 use crate::{Error, Experiment, config::FitnessName};
 
 /// The version of the JSON format that this library reads and writes.
@@ -43,6 +46,9 @@ pub struct Outcome {
     pub front: Vec<Model>,
     /// Other models that the data cannot rule out, best first.
     pub rivals: Vec<Model>,
+    /// If rivals explain a series as well, each field's first value in the run that would best tell them apart.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub next_start: Vec<(String, f64)>,
     /// The data as they were understood.
     pub data: DataSummary,
     /// How the search went.
@@ -146,11 +152,6 @@ impl Outcome {
         [FitnessName::Whitened.name(), crate::pipeline::SOLUTION].contains(&self.search.fitness.as_str())
     }
 
-    /// What the `misfit` of each model measures, as a short heading.
-    pub fn misfit_name(&self) -> &str {
-        if self.models_noise() { "χ²/dof" } else { &self.search.fitness }
-    }
-
     /// Whether this is the recommended model.
     pub fn recommends(&self, model: &Model) -> bool {
         self.model.as_ref() == Some(model)
@@ -171,20 +172,20 @@ impl fmt::Display for Verdict {
 /// Sums up the search in a sentence or two.
 impl fmt::Display for SearchSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Candidates scored: {} ({} fitness", self.candidates, self.fitness)?;
+        write!(f, "Candidates compared: {}.", self.candidates)?;
         if let Some(preprocessor) = &self.preprocessor {
-            write!(f, ", {preprocessor} derivatives")?;
+            write!(f, " Derivatives: {preprocessor}.")?;
         }
         if let Some(Points { used, dropped }) = self.points {
-            write!(f, ", {used} points used and {dropped} dropped")?;
+            write!(f, " Points used: {used}, and dropped: {dropped}.")?;
         }
         if let Some(Solves { tried, failed }) = self.solves {
-            write!(f, ", {tried} solves of which {failed} failed")?;
+            write!(f, " Solutions tried: {tried}, and failed: {failed}.")?;
         }
         f.write_str(match self.stop {
-            Stop::Completed => ").",
-            Stop::TimeLimit => "). The time limit passed, so this is the best so far.",
-            Stop::Interrupted => "). The search was interrupted, so this is the best so far.",
+            Stop::Completed => "",
+            Stop::TimeLimit => " The time limit passed, so this is the best so far.",
+            Stop::Interrupted => " The search was interrupted, so this is the best so far.",
         })
     }
 }

@@ -31,6 +31,7 @@ pub fn outcome(outcome: &Outcome) -> String {
         prediction.collect::<String>()
     ));
     parts.extend(outcome.model.iter().map(recommendation));
+    parts.extend(outcome.model.iter().flat_map(Model::remarks).map(|remark| remark + "\n"));
     let advice: String = outcome.advice().iter().map(|line| format!("  - {line}\n")).collect();
     if !advice.is_empty() {
         parts.push(format!("What to try next:\n{advice}"));
@@ -39,11 +40,7 @@ pub fn outcome(outcome: &Outcome) -> String {
         parts.push(format!("Rivals that the data cannot rule out:\n{}", models(outcome, &outcome.rivals)));
     }
     if outcome.front.len() > usize::from(outcome.model.is_some()) {
-        let misfit = match outcome.models_noise() {
-            true => "A misfit near 1 is as small as the noise allows".to_owned(),
-            false => format!("The misfit is the {}, and 0 is a perfect fit", outcome.search.fitness),
-        };
-        let legend = format!("Size counts a model's factors and derivatives. {misfit}.");
+        let legend = outcome.legend();
         parts.push(format!(
             "The best model of each size (the Pareto front):\n{}{legend}\n",
             models(outcome, &outcome.front)

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 use epde::config::Forecast;
-use epde_core::{Equation, Expr, Jet, Leaf, Symbols};
+use epde_core::{Equation, Expr, Jet, Leaf, Symbols, Term};
 use epde_data::{Axis, Grid, GridRun};
 use ndarray::Array1;
 use rand::RngExt;
 use rand::rngs::StdRng;
 
 use super::grammar::{Drive, Law, Shape};
+use super::kinds::StandIn;
 
 /// The Runge-Kutta steps between two samples.
 const SUBSTEPS: usize = 6;
@@ -21,6 +22,8 @@ pub struct Clean {
     /// The names, with `f` among them whether or not it is measured.
     pub symbols: Symbols,
     pub equations: Vec<Equation>,
+    /// What the last variables stand for, in a delay, a map or a stochastic law.
+    pub stand_ins: Vec<StandIn>,
     pub runs: Vec<GridRun>,
 }
 
@@ -53,7 +56,7 @@ impl Clean {
                 }
             };
             if !Vec::is_empty(&runs) {
-                return Ok(Self { law, symbols, equations, runs });
+                return Ok(Self { law, symbols, equations, stand_ins: Vec::new(), runs });
             }
         }
     }
@@ -80,6 +83,44 @@ fn field(law: &Law, rng: &mut StdRng) -> Option<GridRun> {
     (bounded && simulation.warning().is_none()).then_some(simulation.solution)
 }
 
+/// The input of one run.
+pub struct Input {
+    drive: Drive,
+    samples: usize,
+    waves: Vec<[f64; 2]>,
+    /// The values of a held input, each of which lasts as long as the others.
+    pub levels: Vec<f64>,
+}
+
+impl Input {
+    pub fn draw(drive: Drive, samples: usize, rng: &mut StdRng) -> Self {
+        let waves = (0..6).map(|_| [rng.random_range(0.3..2.5), rng.random_range(0.0..6.3)]).collect();
+        let levels = (0..rng.random_range(5..14)).map(|_| rng.random_range(-1.5..1.5)).collect();
+        Self { drive, samples, waves, levels }
+    }
+
+    pub fn at(&self, sample: usize, t: f64) -> f64 {
+        match self.drive {
+            Drive::Steps => self.levels[sample * self.levels.len() / self.samples],
+            _ => self.waves.iter().map(|[rate, phase]| 0.5 * (rate * t + phase).sin()).sum(),
+        }
+    }
+}
+
+/// The terms of each right-hand side, with their coefficients.
+pub fn terms(equations: &[Equation]) -> Vec<Vec<Expr>> {
+    let term = |(coefficient, term): &(f64, Term)| Expr::product([(*coefficient).into(), term.expr()]);
+    equations.iter().map(|equation| equation.rhs.iter().map(term).collect()).collect()
+}
+
+/// Whether a right-hand side keeps moving, and each of its terms has a fair share, given their values at each sample.
+pub fn shows(terms: &[Expr], samples: usize, value: impl Fn(&Expr, usize) -> f64) -> bool {
+    let size = |expr: &Expr, from: usize| (from..samples).map(|i| value(expr, i).powi(2)).sum::<f64>().sqrt();
+    let [whole, late] = [0, samples / 4].map(|from| size(&Expr::sum(terms.to_vec()), from));
+    late > 0.05 * whole
+        && terms.iter().all(|term| (LEAST_SHARE * whole..whole / LEAST_SHARE).contains(&size(term, 0)))
+}
+
 struct Series<'a> {
     equations: &'a [Equation],
     order: usize,
@@ -90,25 +131,14 @@ struct Series<'a> {
 impl Series<'_> {
     fn run(&self, span: f64, samples: usize, rng: &mut StdRng) -> Option<GridRun> {
         let (fields, step) = (self.equations.len(), span / samples as f64);
-        let waves: Vec<[f64; 2]> =
-            (0..6).map(|_| [rng.random_range(0.3..2.5), rng.random_range(0.0..6.3)]).collect();
-        let levels: Vec<f64> = (0..rng.random_range(5..14)).map(|_| rng.random_range(-1.5..1.5)).collect();
-        let input = |sample: usize, t: f64| match self.drive {
-            Drive::Steps => levels[sample * levels.len() / samples],
-            _ => waves.iter().map(|[rate, phase]| 0.5 * (rate * t + phase).sin()).sum(),
-        };
-        let term = |(coefficient, term): &(f64, epde_core::Term)| {
-            Expr::product([(*coefficient).into(), term.expr()])
-        };
-        let terms: Vec<Vec<Expr>> =
-            self.equations.iter().map(|equation| equation.rhs.iter().map(term).collect()).collect();
+        let (input, terms) = (Input::draw(self.drive, samples, rng), terms(self.equations));
         // The state holds each field, and then the rate of a second-order one.
         let value = |expr: &Expr, sample: usize, t: f64, state: &Array1<f64>| {
             expr.evaluate(&|leaf| match leaf {
                 Leaf::Jet(Jet { variable, orders }) if variable < fields => {
                     state[variable + usize::from(orders[0])]
                 }
-                Leaf::Jet(_) => input(sample, t),
+                Leaf::Jet(_) => input.at(sample, t),
                 _ => t,
             })
         };
@@ -134,27 +164,16 @@ impl Series<'_> {
             state[self.order - 1] += if self.kicked && sample == kick { 1.5 } else { 0.0 };
             states.push(state);
         }
-        let size = |expr: &Expr, from: usize| {
-            let squares = states
-                .iter()
-                .enumerate()
-                .skip(from)
-                .map(|(i, state)| value(expr, i, i as f64 * step, state).powi(2));
-            squares.sum::<f64>().sqrt()
-        };
-        let shows = |terms: &Vec<Expr>| {
-            let (whole, late) =
-                (size(&Expr::sum(terms.clone()), 0), size(&Expr::sum(terms.clone()), samples / 4));
-            late > 0.05 * whole
-                && terms
-                    .iter()
-                    .all(|term| (LEAST_SHARE * whole..whole / LEAST_SHARE).contains(&size(term, 0)))
-        };
+        let is_shown =
+            |terms: &Vec<Expr>| shows(terms, samples, |expr, i| value(expr, i, i as f64 * step, &states[i]));
         let t: Vec<f64> = (0..samples).map(|i| i as f64 * step).collect();
         let series = |field: usize| Array1::from_iter(states.iter().map(|state| state[field])).into_dyn();
         let force = (self.drive != Drive::None)
-            .then(|| Array1::from_shape_fn(samples, |i| input(i, t[i])).into_dyn());
+            .then(|| Array1::from_shape_fn(samples, |i| input.at(i, t[i])).into_dyn());
         let values = (0..fields).map(series).chain(force).collect();
-        terms.iter().all(shows).then(|| GridRun { grid: Grid::new(vec![t]).expect("the times rise"), values })
+        terms
+            .iter()
+            .all(is_shown)
+            .then(|| GridRun { grid: Grid::new(vec![t]).expect("the times rise"), values })
     }
 }

@@ -26,7 +26,8 @@ pub enum Flaw {
 }
 
 impl Flaw {
-    /// The first four suit a field too, and plain noise is the most common.
+    /// The first four suit a field, a map and a stochastic law too, and all but the last suit a delay. Plain noise is
+    /// the most common.
     pub const DRAWN: [Self; 17] = {
         use Flaw::*;
         [

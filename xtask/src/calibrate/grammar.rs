@@ -5,7 +5,16 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 
 /// The share of the laws that lie outside the search space.
-const OUTSIDE: f64 = 1.0 / 3.0;
+pub const OUTSIDE: f64 = 1.0 / 3.0;
+
+/// The kind of a law.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Kind {
+    Differential,
+    Delay,
+    Map,
+    Stochastic,
+}
 
 /// What a law is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +39,7 @@ pub enum Drive {
 
 #[derive(Clone, Debug)]
 pub struct Law {
+    pub kind: Kind,
     pub shape: Shape,
     pub drive: Drive,
     pub outside: bool,
@@ -57,7 +67,7 @@ pub fn outline(rng: &mut StdRng) -> Law {
         }
         _ => Drive::None,
     };
-    Law { shape, drive, outside, text: String::new() }
+    Law { kind: Kind::Differential, shape, drive, outside, text: String::new() }
 }
 
 impl Law {
@@ -89,28 +99,30 @@ impl Law {
                     "f".to_owned(),
                 ));
             }
-            let terms: Vec<String> =
-                terms.iter().map(|(coefficient, term)| format!("{coefficient:.3}*{term}")).collect();
-            format!("{lhs} = {}", terms.join(" + "))
+            format!("{lhs} = {}", sum(&terms))
         };
         self.text = fields.iter().enumerate().map(equation).collect::<Vec<_>>().join("; ");
     }
 }
 
+pub fn sum(terms: &[(f64, String)]) -> String {
+    Vec::from_iter(terms.iter().map(|(coefficient, term)| format!("{coefficient:.3}*{term}"))).join(" + ")
+}
+
 /// From 0.25 to 2, evenly in the logarithm.
-fn size(rng: &mut StdRng) -> f64 {
+pub fn size(rng: &mut StdRng) -> f64 {
     0.25 * 8f64.powf(rng.random())
 }
 
-fn signed(rng: &mut StdRng) -> f64 {
+pub fn signed(rng: &mut StdRng) -> f64 {
     size(rng) * if rng.random() { 1.0 } else { -1.0 }
 }
 
-fn pick<'a>(rng: &mut StdRng, choices: &[&'a str]) -> &'a str {
+pub fn pick<'a>(rng: &mut StdRng, choices: &[&'a str]) -> &'a str {
     choices.choose(rng).expect("choices")
 }
 
-fn monomial(rng: &mut StdRng, states: &[&str]) -> String {
+pub fn monomial(rng: &mut StdRng, states: &[&str]) -> String {
     let degree = *[0, 1, 1, 1, 1, 2, 2, 2, 3, 3].choose(rng).expect("choices");
     ["1"].into_iter().chain((0..degree).map(|_| pick(rng, states))).collect::<Vec<_>>().join("*")
 }
@@ -127,7 +139,7 @@ fn transport(rng: &mut StdRng) -> Vec<(f64, String)> {
 }
 
 /// A function that the search lists.
-fn function(rng: &mut StdRng, states: &[&str], series: bool) -> String {
+pub fn function(rng: &mut StdRng, states: &[&str], series: bool) -> String {
     let (a, rate) =
         (states[rng.random_range(0..states.len())].trim_end_matches("_t"), rng.random_range(1.3..3.0));
     match rng.random_range(0..4 + usize::from(series)) {
@@ -140,7 +152,7 @@ fn function(rng: &mut StdRng, states: &[&str], series: bool) -> String {
 }
 
 /// A function inside a function.
-fn unlisted(rng: &mut StdRng, states: &[&str]) -> String {
+pub fn unlisted(rng: &mut StdRng, states: &[&str]) -> String {
     let (a, b, rate) = (pick(rng, states), pick(rng, states), rng.random_range(1.5..3.0));
     match rng.random_range(0..4) {
         0 => format!("sin({rate:.3}*tanh({a}) + {b}^2)"),

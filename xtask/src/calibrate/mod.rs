@@ -3,23 +3,33 @@
 mod experiment;
 mod flaws;
 mod grammar;
+mod kinds;
 mod trial;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use epde::Verdict;
 use rayon::prelude::*;
 
+use self::grammar::Kind;
 use self::trial::{Problem, Trial};
+
+/// Unless kinds are named, one seed in so many gives a delay, a map and a stochastic law too.
+const EVERY: u64 = 10;
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Which table to print [default: both].
     #[arg(value_parser = ["verdicts", "intervals"])]
     table: Option<String>,
-    /// The number of problems.
+    /// Only laws of these kinds, one of each for every seed [default: a differential equation for every seed, and the
+    /// other kinds for every tenth].
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<Kind>,
+    /// The number of seeds.
     #[arg(long, default_value_t = 2000)]
     runs: u64,
     /// The seed of the first.
@@ -28,6 +38,9 @@ pub struct Options {
     /// Only the problems whose flaw or method holds this.
     #[arg(long, default_value = "")]
     only: String,
+    /// Print every problem, and not only those that are wrongly `found`.
+    #[arg(long)]
+    list: bool,
     /// Fail if more than this many per cent of the `found` verdicts are wrong.
     #[arg(long)]
     most_wrong: Option<f64>,
@@ -72,15 +85,26 @@ fn percent(part: u32, whole: u32) -> f64 {
 
 pub fn run(options: &Options) -> Result<()> {
     let seeds = options.first_seed..options.first_seed + options.runs;
+    let is_drawn = |&(kind, seed): &(Kind, u64)| match options.kind.is_empty() {
+        true => kind == Kind::Differential || seed.is_multiple_of(EVERY),
+        false => options.kind.contains(&kind),
+    };
+    let all = Kind::value_variants().iter().flat_map(|&kind| seeds.clone().map(move |seed| (kind, seed)));
+    let seeds: Vec<(Kind, u64)> = all.filter(is_drawn).collect();
     if let Some(folder) = &options.write {
-        return seeds
-            .into_par_iter()
-            .try_for_each(|seed| write(&Problem::draw(seed)?, &folder.join(seed.to_string())));
+        return seeds.into_par_iter().try_for_each(|(kind, seed)| {
+            let name = if kind == Kind::Differential { seed.to_string() } else { format!("{kind:?}-{seed}") };
+            write(&Problem::draw(kind, seed)?, &folder.join(name))
+        });
     }
-    let one = |seed: u64| -> Result<_> {
-        let problem = Problem::draw(seed)?;
-        let labels =
-            ["all".to_owned(), format!("flaw {:?}", problem.flaw), format!("method {}", problem.method)];
+    let one = |(kind, seed): (Kind, u64)| -> Result<_> {
+        let problem = Problem::draw(kind, seed)?;
+        let labels = [
+            "all".to_owned(),
+            format!("flaw {:?}", problem.flaw),
+            format!("method {}", problem.method),
+            format!("kind {kind:?}"),
+        ];
         let wanted = labels.iter().any(|label| label.contains(&options.only));
         let trial = wanted.then(|| problem.trial()).transpose().with_context(|| format!("seed {seed}"))?;
         Ok(trial.map(|trial| (seed, labels, problem, trial)))
@@ -89,11 +113,21 @@ pub fn run(options: &Options) -> Result<()> {
     for (seed, labels, problem, trial) in
         seeds.into_par_iter().map(one).collect::<Result<Vec<_>>>()?.into_iter().flatten()
     {
-        if trial.verdict == Verdict::Found && trial.covered.is_none() {
+        if options.list || (trial.verdict == Verdict::Found && trial.covered.is_none()) {
             let Problem { clean, percent, .. } = &problem;
+            let answer = trial.covered.as_ref().map_or("wrong".to_owned(), |intervals| {
+                format!(
+                    "right ({} of {} intervals)",
+                    intervals.iter().filter(|&&holds| holds).count(),
+                    intervals.len()
+                )
+            });
             println!(
-                "wrong, seed {seed}, {}, {}, {percent}% noise\n  law    {}\n  found  {}",
-                labels[1], labels[2], clean.law.text, trial.text
+                "{answer}, {:?}, seed {seed}, {}, {percent}% noise\n  law    {}\n  found  {}",
+                trial.verdict,
+                labels[1..].join(", "),
+                clean.written(&clean.law.text, true),
+                trial.text
             );
         }
         labels.into_iter().for_each(|label| groups.entry(label).or_default().add(&problem, &trial));
@@ -139,6 +173,10 @@ fn write(Problem { clean, flaw, percent, data, .. }: &Problem, folder: &Path) ->
     let place = if clean.law.outside { "outside" } else { "inside" };
     Ok(std::fs::write(
         folder.join("law.txt"),
-        format!("{}\n{flaw:?} {percent} {place} {:?}\n", law.join("; "), clean.law.drive),
+        format!(
+            "{}\n{flaw:?} {percent} {place} {:?}\n",
+            clean.written(&law.join("; "), true),
+            clean.law.drive
+        ),
     )?)
 }

@@ -1,8 +1,8 @@
 //! One random problem, run by one method, and compared with its truth.
 
 use anyhow::Result;
-use epde::config::{FitnessName, Preprocessor, Preset, Sindy};
-use epde::outcome::FittedEquation;
+use epde::config::{self, FitnessName, Preprocessor, Preset, Sindy};
+use epde::outcome::{FittedEquation, Quantity};
 use epde::{Discovery, Experiment, Verdict};
 use epde_core::{Equation, Expr, Leaf, Model, Projection, Samples, Term};
 use epde_data::{Dataset, Run, Variable};
@@ -12,9 +12,10 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::experiment::Clean;
+use super::experiment::{Clean, terms};
 use super::flaws::Flaw;
-use super::grammar::{self, Drive, Shape};
+use super::grammar::{self, Drive, Kind, Shape};
+use super::kinds;
 
 /// The noise, in per cent.
 const LEVELS: [f64; 7] = [0.1, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0];
@@ -51,15 +52,25 @@ pub struct Trial {
 }
 
 impl Problem {
-    pub fn draw(seed: u64) -> Result<Self> {
-        let rng = &mut StdRng::seed_from_u64(seed);
-        let law = grammar::outline(rng);
-        let flaw =
-            Flaw::DRAWN[rng.random_range(0..if law.shape == Shape::Field { 4 } else { Flaw::DRAWN.len() })];
+    pub fn draw(kind: Kind, seed: u64) -> Result<Self> {
+        let (rng, plain) =
+            (&mut StdRng::seed_from_u64(seed ^ ((kind as u64) << 60)), kind == Kind::Differential);
+        let law = if plain { grammar::outline(rng) } else { kinds::outline(kind, rng) };
+        let flaws = match kind {
+            Kind::Differential if law.shape != Shape::Field => Flaw::DRAWN.len(),
+            Kind::Delay => Flaw::DRAWN.len() - 1,
+            _ => 4,
+        };
+        let flaw = Flaw::DRAWN[rng.random_range(0..flaws)];
         let (method, _) = *METHODS.choose_weighted(rng, |(_, weight)| *weight)?;
-        let method = if method == "fit" && law.outside { "default" } else { method };
-        let (percent, clean) =
-            (LEVELS[rng.random_range(0..LEVELS.len())], Clean::draw(law, flaw == Flaw::Kicked, rng)?);
+        let suits = match method {
+            "fit" => !law.outside,
+            "sindy" => plain || kind == Kind::Map,
+            _ => plain,
+        };
+        let (method, percent) =
+            (if suits { method } else { "default" }, LEVELS[rng.random_range(0..LEVELS.len())]);
+        let clean = if plain { Clean::draw(law, flaw == Flaw::Kicked, rng)? } else { kinds::draw(law, rng)? };
         // A law that reads the clock would change with it.
         let reads_time = clean
             .equations
@@ -94,6 +105,11 @@ impl Problem {
         let preprocessor =
             Preprocessor::all().into_iter().find(|preprocessor| preprocessor.name() == self.method);
         let mut experiment = Experiment { preprocessor, ..Experiment::default() };
+        experiment.search.kind = match self.clean.law.kind {
+            Kind::Map => Some(config::Kind::Map),
+            Kind::Stochastic => Some(config::Kind::Stochastic),
+            _ => None,
+        };
         if self.method == "evolution" {
             (experiment.search.preset, experiment.search.fitness) =
                 (Preset::Paper, Some(FitnessName::Whitened));
@@ -133,13 +149,14 @@ impl Problem {
                 terms.collect::<Vec<_>>().join(" + ")
             )
         };
-        self.clean.equations.iter().map(text).collect::<Vec<_>>().join("; ")
+        self.clean.written(&Vec::from_iter(self.clean.equations.iter().map(text)).join("; "), false)
     }
 
     /// An answer is the true law if refitting its numbers to the true right-hand side leaves nothing, and moves none
     /// of them far: a surplus term's would go to zero. The refitted coefficients are what its intervals must hold.
     fn covered(&self, found: &FittedEquation, truth: &Equation) -> Result<Option<Vec<bool>>> {
-        let Ok(equation) = self.clean.symbols.parse_equation(&found.text) else { return Ok(None) };
+        let Some((text, delays)) = self.clean.plain(&found.text) else { return Ok(None) };
+        let Ok(equation) = self.clean.symbols.parse_equation(&text) else { return Ok(None) };
         if equation.lhs != truth.lhs || equation.rhs.is_empty() {
             return Ok(None);
         }
@@ -150,9 +167,14 @@ impl Problem {
             model.values().iter().zip(refit.values()).all(|(value, exact)| (value / exact - 1.0).abs() < 0.5);
         // An operator is one term of the answer and several of its text, and then has no interval here.
         let terms = found.terms.iter().filter(|_| found.terms.len() == refit.equations()[0].rhs.len());
-        let holds = terms.zip(refit.values()).filter_map(|(term, exact)| {
-            term.coefficient.interval_95.map(|[low, high]| (low..=high).contains(&exact))
-        });
+        let numbers: Vec<[f64; 2]> = model.values().into_iter().zip(refit.values()).map(Into::into).collect();
+        let holds = |own: &Quantity, pairs: &[[f64; 2]]| {
+            let [_, exact] = pairs.iter().find(|[value, _]| *value == own.value)?;
+            own.interval_95.map(|[low, high]| (low..=high).contains(exact))
+        };
+        let constants = || found.terms.iter().flat_map(|term| &term.constants);
+        let delays = delays.iter().filter_map(|&pair| constants().find_map(|own| holds(own, &[pair])));
+        let holds = terms.filter_map(|term| holds(&term.coefficient, &numbers)).chain(delays);
         Ok((near && left < 1e-12 * whole).then(|| holds.collect()))
     }
 }
@@ -168,15 +190,19 @@ struct Probes {
 impl Probes {
     fn new(clean: &Clean, truth: &Equation, found: &Equation) -> Result<Self> {
         let all = Expr::Sum(truth.terms().chain(found.terms()).map(Term::expr).collect());
-        let (samples, mut rng) =
-            (Samples::differentiated(&clean.runs[0], &all.jets(), &Spline)?, StdRng::seed_from_u64(0));
+        let (run, mut rng) = (&clean.runs[0], StdRng::seed_from_u64(0));
+        let mut samples = Samples::new(run.grid.clone());
+        if clean.law.kind == Kind::Differential {
+            samples = Samples::differentiated(run, &all.jets(), &Spline)?;
+        } else {
+            // No spline follows a map or a random path, and their rates stand only on the left.
+            all.jets().into_iter().for_each(|jet| samples.insert(jet, run.values[jet.variable].clone()));
+        }
         let draw = |leaf: Leaf| {
             let own: Vec<f64> = samples.leaf(leaf).iter().copied().collect();
             (leaf, (0..PROBES).map(|_| own[rng.random_range(0..own.len())]).collect())
         };
-        let rhs = Expr::sum(
-            truth.rhs.iter().map(|(coefficient, term)| Expr::product([(*coefficient).into(), term.expr()])),
-        );
+        let rhs = Expr::sum(terms(std::slice::from_ref(truth)).concat());
         Ok(Self { values: all.leaves().into_iter().map(draw).collect(), lhs: truth.lhs.clone(), rhs })
     }
 }

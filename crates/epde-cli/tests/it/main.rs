@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod discover;
 mod fit;
+mod kinds;
 mod process;
 mod reading;
 mod simulate;

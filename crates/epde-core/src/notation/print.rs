@@ -70,7 +70,10 @@ impl Symbols {
             term.constants().into_iter().enumerate().map(|(i, c)| (place(i), c)).collect();
         let mut expr = term.expr_with(|index| Leaf::Slot(index).into());
         if let Expr::Product(parts) = &mut expr {
-            parts.sort_by_key(|part| part.as_noise().is_some());
+            // An unknown function is a coefficient, and so comes first.
+            let is_function =
+                |part: &Expr| part.jets().iter().any(|jet| self.variables[jet.variable].ends_with(')'));
+            parts.sort_by_key(|part| (part.as_noise().is_some(), !is_function(part)));
         }
         if let Some((position, coefficient)) = scale {
             expr = Expr::product([Leaf::Slot(slots.len()).into(), expr]);

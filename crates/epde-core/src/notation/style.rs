@@ -34,6 +34,11 @@ impl Style {
         let listed = |letters: Vec<String>| letters.join(", ");
         let letters = letters(symbols, jet.orders);
         let base = match self {
+            // An unknown function is named with its axes, as in `D(x)`.
+            Self::Sympy if let Some((name, axes)) = name.split_once('(') => {
+                format!("Function('{name}')({axes}")
+            }
+            _ if name.ends_with(')') => name.clone(),
             Self::Latex if name.len() > 1 => format!(r"\mathrm{{{}}}", name.replace('_', r"\_")),
             // SymPy gives names such as `S`, `I` and `gamma` a meaning, unless they are declared.
             Self::Sympy => {

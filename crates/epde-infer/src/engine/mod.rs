@@ -25,6 +25,7 @@ use crate::outcome::{Inference, Verdict};
 use crate::proposer::{Monitor, Tally, Task};
 use crate::ranking::Ranking;
 use crate::solution::{Solution, refit_driven};
+use crate::varying;
 
 /// The most terms on a right-hand side, unless the caller sets it. The free-form search may use twice as many.
 const MOST_TERMS: usize = 8;
@@ -162,14 +163,16 @@ impl<'a> Engine<'a> {
         if inference.verdict >= Verdict::Approximate && self.may_go_higher(&runs) {
             inference = self.search_third_order(&runs, inference)?;
         }
-        if self.method.listed
-            && self.own.is_none()
-            && self.options.differentiator.is_none()
-            && self.options.measured.is_empty()
-        {
+        if self.is_default() {
             refit_driven(&mut inference, self.pool, &runs, self.monitor);
         }
         Ok(Inference { noise, ..inference })
+    }
+
+    /// Whether the built-in lists meet the default scorer, with no derivatives from the caller.
+    fn is_default(self) -> bool {
+        let Options { differentiator, measured, .. } = self.options;
+        self.method.listed && self.own.is_none() && differentiator.is_none() && measured.is_empty()
     }
 
     fn check_lengths(self, runs: &[GridRun]) -> Result<(), InferError> {
@@ -244,7 +247,11 @@ impl<'a> Engine<'a> {
                 None => None,
             },
         };
-        conclude(self.pool, &rankings, systems)
+        let inference = conclude(self.pool, &rankings, systems)?;
+        match self.method.forms.is_some() && self.is_default() && self.pool.symbols.axes.len() > 1 {
+            true => varying::offer(inference, self.pool, runs, &rankings, self.monitor),
+            false => Ok(inference),
+        }
     }
 
     /// The rankings under the caller's scorer if that is separable, and otherwise under the weak χ².

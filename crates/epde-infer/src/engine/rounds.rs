@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
         let (Some(best), scale) = (self.ranking.best(), self.ranking.scale) else { return usize::MAX };
         let (equation, price) = (&best.equations()[0], Price::of(best));
         // The widest list is dear, and a forcing that it could still find would be as small as a flaw.
-        let fits = scale.fits(best) || (reach == Reach::Widest && best.chi2 < scale.largest_flaw());
+        let fits = scale.fits(best) || (reach == Reach::Widest && scale.is_flaw(best));
         if equation.rhs.is_empty() || !fits {
             return usize::MAX;
         }

@@ -20,12 +20,12 @@ const FEWEST_DIFFERENCES: usize = 15;
 impl Engine<'_> {
     /// Nothing unless the default scorer meets a series whose samples lie mostly in short runs, and are enough in all.
     pub(super) fn search_sparse(self, runs: &[GridRun]) -> Result<Option<Inference>, InferError> {
-        let Self { pool, options, monitor, method, .. } = self;
+        let Self { pool, monitor, method, .. } = self;
         let samples = |short: bool| {
             runs.iter().map(|run| run.grid.len()).filter(|&n| (n < FEWEST_SAMPLES) == short).sum::<usize>()
         };
-        let supplied = self.own.is_some() || options.differentiator.is_some() || !options.measured.is_empty();
-        if supplied || !method.listed || pool.symbols.axes.len() > 1 || samples(true) <= samples(false) {
+
+        if !self.is_default() || pool.symbols.axes.len() > 1 || samples(true) <= samples(false) {
             return Ok(None);
         }
         let grids = sparse::usable(runs);

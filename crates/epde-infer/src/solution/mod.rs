@@ -7,7 +7,7 @@ mod integral;
 pub mod proposed;
 mod records;
 pub mod sparse;
-mod tracks;
+pub mod tracks;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -40,21 +40,44 @@ const MOST_STATES: usize = 40_000;
 pub struct Solution {
     /// The solution that was last linearised, and the tracks on which later fits start from it.
     anchor: Mutex<Arc<Anchor>>,
-    baseline: Baseline,
-    /// The χ² that the splines leave. A solution's exceeds it by its lack of fit.
-    offset: f64,
-    /// The signal of the first solution, which stands for all.
-    signal: f64,
+    yardstick: Yardstick,
 }
 
-struct Anchor {
-    trajectory: Trajectory,
-    tracks: Vec<Track>,
+/// What the χ² of solutions is measured against.
+pub struct Yardstick {
+    pub baseline: Baseline,
+    /// The χ² that the splines leave. A solution's exceeds it by its lack of fit.
+    pub offset: f64,
+    /// The signal of the first solution, which stands for all.
+    pub signal: f64,
+}
+
+impl Yardstick {
+    pub fn candidate(&self, model: &Model, trajectory: &Trajectory) -> Candidate {
+        let (chi2, dof) = (trajectory.chi2 - self.offset, self.baseline.rows - trajectory.unknowns as f64);
+        let fields = trajectory.equations.len();
+        Candidate {
+            model: model.with_values(&Model::free(trajectory.equations.clone()).values()),
+            misfits: vec![chi2.max(0.0) / dof.max(1.0); fields],
+            unexplained: vec![0.0; fields],
+            covariance: Some(Array2::from_diag(&Array1::from(trajectory.variances.concat()))),
+            chi2,
+            dof,
+            signal: self.signal,
+            shares: trajectory.shares(),
+        }
+    }
+}
+
+/// A solution, and the tracks on which other fits start from it.
+pub struct Anchor {
+    pub trajectory: Trajectory,
+    pub tracks: Vec<Track>,
 }
 
 impl Anchor {
-    fn new(system: &[Equation], tracks: &[Track]) -> Option<Self> {
-        let trajectory = Trajectory::fit(system, tracks, f64::INFINITY)?;
+    pub fn new(model: &Model, tracks: &[Track]) -> Option<Self> {
+        let trajectory = Trajectory::fit(model, tracks, f64::INFINITY)?;
         let moved =
             |(track, nodes): (&Track, &epde_core::Samples)| Track { nodes: nodes.clone(), ..track.clone() };
         Some(Self { tracks: tracks.iter().zip(trajectory.solutions()).map(moved).collect(), trajectory })
@@ -73,10 +96,9 @@ impl Solution {
         let (symbols, fields) = (pool.symbols, pool.symbols.fields);
         let helps = |ranking: &Ranking| {
             let nearly_fits = |best: &Candidate| best.chi2 <= MOST_MISFIT * ranking.scale.plausible(best.dof);
-            // The solution moves every number, so it would undo a caller's fixed and shared ones.
+            // The solution moves every number on its own, so it would undo a caller's typed and shared ones.
             let is_free = |best: &Candidate| {
-                let open = best.model.parameters().iter().filter(|p| p.bounds.start() < p.bounds.end());
-                open.count() == Model::free(best.equations().to_vec()).parameters().len()
+                best.model.parameters().len() == Model::free(best.equations().to_vec()).parameters().len()
             };
             ranking.best().is_some_and(|best| nearly_fits(best) && is_free(best))
                 && ranking.verdict() != Verdict::None
@@ -111,15 +133,16 @@ impl Solution {
             .into_iter()
             .chain(others.map(|other| pool.replaced(&best, &other.model)));
         let mut systems = systems.take_while(|_| !monitor.should_stop());
-        let Some(mut first) = systems.find_map(|system| Anchor::new(system.equations(), &tracks)) else {
+        let Some(mut first) = systems.find_map(|system| Anchor::new(&system, &tracks)) else {
             return Ok(None);
         };
         // Weights from the spline follow the noise that it kept, which would bias the fit.
         first.tracks.iter_mut().zip(runs).for_each(|(track, run)| tracks::weigh(track, run));
-        let Some(anchor) = Anchor::new(&first.trajectory.equations, &first.tracks).map(Arc::new) else {
+        let model = pool.model(first.trajectory.equations.clone());
+        let Some(anchor) = Anchor::new(&model, &first.tracks).map(Arc::new) else {
             return Ok(None);
         };
-        let solution = Self {
+        let yardstick = Yardstick {
             baseline: Baseline {
                 rows: runs
                     .iter()
@@ -131,11 +154,9 @@ impl Solution {
             },
             offset: anchor.tracks.iter().zip(runs).map(|(track, run)| tracks::spline_chi2(track, run)).sum(),
             signal: anchor.trajectory.signal(),
-            anchor: anchor.clone().into(),
         };
-        let candidate =
-            solution.candidate(&pool.model(anchor.trajectory.equations.clone()), &anchor.trajectory);
-        Ok(candidate.map(|candidate| (solution, candidate)))
+        let candidate = yardstick.candidate(&model, &anchor.trajectory);
+        Ok(Some((Self { anchor: anchor.into(), yardstick }, candidate)))
     }
 
     /// The scorer on tracks that have no spline, and its first candidate. `weigh` sets a track's variances from
@@ -146,34 +167,17 @@ impl Solution {
         weigh: impl Fn(&mut Track),
         baseline: Baseline,
     ) -> Option<(Self, Candidate)> {
-        let mut first = Anchor::new(model.equations(), tracks)?;
+        let mut first = Anchor::new(model, tracks)?;
         first.tracks.iter_mut().for_each(weigh);
-        let anchor = Arc::new(Anchor::new(&first.trajectory.equations, &first.tracks)?);
-        let solution =
-            Self { baseline, offset: 0.0, signal: anchor.trajectory.signal(), anchor: anchor.clone().into() };
-        let candidate = solution.candidate(model, &anchor.trajectory)?;
-        Some((solution, candidate))
+        let fitted = model.with_values(&Model::free(first.trajectory.equations).values());
+        let anchor = Arc::new(Anchor::new(&fitted, &first.tracks)?);
+        let yardstick = Yardstick { baseline, offset: 0.0, signal: anchor.trajectory.signal() };
+        let candidate = yardstick.candidate(model, &anchor.trajectory);
+        Some((Self { anchor: anchor.into(), yardstick }, candidate))
     }
 
     fn anchor(&self) -> Arc<Anchor> {
         self.anchor.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    /// A fit that has left the model's bounds is no candidate.
-    fn candidate(&self, model: &Model, trajectory: &Trajectory) -> Option<Candidate> {
-        let (chi2, dof) = (trajectory.chi2 - self.offset, self.baseline.rows - trajectory.unknowns as f64);
-        let (fitted, fields) = (Model::free(trajectory.equations.clone()), trajectory.equations.len());
-        let values = fitted.values();
-        model.bounds().iter().zip(&values).all(|(bounds, value)| bounds.contains(value)).then(|| Candidate {
-            model: model.with_values(&values),
-            misfits: vec![chi2.max(0.0) / dof.max(1.0); fields],
-            unexplained: vec![0.0; fields],
-            covariance: Some(Array2::from_diag(&Array1::from(trajectory.variances.concat()))),
-            chi2,
-            dof,
-            signal: self.signal,
-            shares: trajectory.shares(),
-        })
     }
 }
 
@@ -185,20 +189,21 @@ impl Scorer for Solution {
     fn score(&self, models: &[Model], bar: f64) -> Result<Vec<Option<Candidate>>, ScoreError> {
         let anchor = self.anchor();
         let fit = |model: &Model| {
-            self.candidate(model, &Trajectory::fit(model.equations(), &anchor.tracks, bar + self.offset)?)
+            let trajectory = Trajectory::fit(model, &anchor.tracks, bar + self.yardstick.offset)?;
+            Some(self.yardstick.candidate(model, &trajectory))
         };
         Ok(models.par_iter().map(fit).collect())
     }
 
     fn baseline(&self, _: &[usize]) -> Result<Option<Baseline>, ScoreError> {
-        Ok(Some(self.baseline))
+        Ok(Some(self.yardstick.baseline))
     }
 
     /// Later fits start from this model's solution.
     fn linearise(&self, model: &Model) -> Result<Vec<Box<dyn Projection + '_>>, ScoreError> {
         let mut anchor = self.anchor();
         if anchor.trajectory.equations != model.equations() {
-            let Some(moved) = Anchor::new(model.equations(), &anchor.tracks) else { return Ok(Vec::new()) };
+            let Some(moved) = Anchor::new(model, &anchor.tracks) else { return Ok(Vec::new()) };
             anchor = Arc::new(moved);
             *self.anchor.lock().unwrap_or_else(PoisonError::into_inner) = anchor.clone();
         }
@@ -206,7 +211,7 @@ impl Scorer for Solution {
             Box::new(Forcing {
                 anchor: anchor.clone(),
                 equation,
-                offset: self.offset,
+                offset: self.yardstick.offset,
                 known: OnceLock::new(),
             }) as _
         };

@@ -6,7 +6,7 @@ mod scan;
 mod scorer;
 mod search;
 
-use epde_core::observations::{Observed, observe};
+use epde_core::observations::{NoiseReport, Observed, observe};
 use epde_core::{Equation, Expr, Leaf, Model, Symbols};
 use epde_data::GridRun;
 use epde_infer::{InferError, Options};
@@ -24,24 +24,29 @@ const AS_WELL: f64 = 10.0;
 /// A fit may lengthen a delay by this share of it, and by this share of the record.
 const ROOM: (f64, f64) = (0.1, 0.004);
 
-fn observed(symbols: &Symbols, runs: &[GridRun], options: &Options) -> Result<Vec<Observed>, KindError> {
-    Ok(observe(runs, symbols.fields, &options.precisions, true).map_err(InferError::from)?.0)
+fn observed(
+    symbols: &Symbols,
+    runs: &[GridRun],
+    options: &Options,
+) -> Result<(Vec<Observed>, Vec<NoiseReport>), KindError> {
+    Ok(observe(runs, symbols.fields, &options.precisions, true).map_err(InferError::from)?)
 }
 
 fn with_room(runs: &[Observed], delay: f64) -> f64 {
     delay * (1.0 + ROOM.0) + ROOM.1 * span(runs)
 }
 
-/// The scorer for proposed models, and those models with a start for each delay that is a parameter. Each comes with
-/// the starts that the user gave. Other delays are sought within their bounds, or else up to about a third of a run.
+/// The scorer for proposed models, those models with a start for each delay that is a parameter, and each variable's
+/// noise. Each model comes with the starts that the user gave. Other delays are sought within their bounds, or else up
+/// to about a third of a run.
 pub fn proposed(
     symbols: &Symbols,
     runs: &[GridRun],
     models: &[(&Model, &[Option<f64>])],
     options: &Options,
-) -> Result<(Delayed, Vec<Model>), KindError> {
+) -> Result<(Delayed, Vec<Model>, Vec<NoiseReport>), KindError> {
     crate::series::check_axes(symbols)?;
-    let runs = observed(symbols, runs, options)?;
+    let (runs, noise) = observed(symbols, runs, options)?;
     let too_long = |delay: f64| KindError::DelayTooLong { delay, span: span(&runs) };
     let started = |&(model, starts): &(&Model, &[Option<f64>])| {
         let lengthens = |slot: usize, part: &Expr| {
@@ -71,5 +76,5 @@ pub fn proposed(
         Delayed::new(&runs, symbols.fields, with_room(&runs, longest)).map_err(|_| too_long(longest))?;
     // The first fit of the coefficients is plain least squares, since χ² is far from quadratic in them.
     let models = models.iter().map(|model| scorer.started(model)).collect();
-    Ok((scorer, models))
+    Ok((scorer, models, noise))
 }

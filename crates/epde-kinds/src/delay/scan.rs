@@ -2,15 +2,18 @@
 //!
 //! It works on the splines, with a plain least-squares fit at each delay of a grid, and only proposes.
 
+use std::collections::BTreeSet;
+
 use epde_core::observations::Observed;
-use epde_core::{Equation, Jet, Samples, Symbols, Term};
+use epde_core::{Equation, Expr, Jet, Samples, Symbols, Term};
 use epde_data::Grid;
 use epde_linalg::{Normal, axpy};
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::scorer::span;
-use crate::expressions::{degree_within, monomials, products};
+use crate::candidate::square;
+use crate::expressions::{degree_within, monomials, products, residual};
 
 /// The points for each spline function of the fields, which are also averaged into one row; and the most points.
 const DENSITY: usize = 8;
@@ -27,6 +30,9 @@ pub const TERM: f64 = 0.4;
 /// A delay is no candidate unless it leaves less than this share of the rate's square.
 const MOST_LEFT: f64 = 0.1;
 
+/// Nor is it one if it leaves this many times the share that the law without delays does.
+const BEHIND: f64 = 2.0;
+
 /// A delay of one variable that helps a field's equation more than the delays around it.
 #[derive(Clone)]
 pub struct Hint {
@@ -36,6 +42,8 @@ pub struct Hint {
     pub equation: Equation,
     /// The logarithm of the share that it leaves, plus a price for each term.
     pub cost: f64,
+    /// That share.
+    left: f64,
 }
 
 /// The splines of the runs at even steps.
@@ -48,7 +56,8 @@ pub struct Scan {
 }
 
 impl Scan {
-    pub fn new(symbols: &Symbols, runs: &[Observed], order: u8) -> Self {
+    /// It holds the fields' rates up to an order, and what the `known` equations read.
+    pub fn new(symbols: &Symbols, runs: &[Observed], order: u8, known: &[Equation]) -> Self {
         let (variables, fields) = (symbols.variables.len(), symbols.fields);
         let spacing = |run: &Observed| {
             let functions =
@@ -57,7 +66,9 @@ impl Scan {
         };
         let step = runs.iter().map(spacing).fold(f64::INFINITY, f64::min);
         let rates = (0..fields).flat_map(|field| (1..=order).map(move |n| Jet::along(field, 0, n)));
-        let (jets, mut room) = (Vec::from_iter((0..variables).map(Jet::of).chain(rates)), MOST_POINTS);
+        let read = Term::jets_of(known.iter().flat_map(Equation::terms));
+        let jets = Vec::from_iter(BTreeSet::from_iter((0..variables).map(Jet::of).chain(rates).chain(read)));
+        let mut room = MOST_POINTS;
         let sampled = |run: &Observed| {
             let count = ((span(std::slice::from_ref(run)) / step) as usize).min(room);
             room -= count;
@@ -71,17 +82,29 @@ impl Scan {
         Self { runs: runs.iter().filter_map(sampled).collect(), step, longest, variables, fields }
     }
 
-    /// The hints for a derivative of a field, the best first.
-    pub fn hints(&self, lead: Jet) -> Vec<Hint> {
+    /// The hints for a derivative of a field that could compete with its `known` equation, the best first.
+    pub fn hints(&self, lead: Jet, known: Option<&Equation>) -> Vec<Hint> {
+        let bar = known.map_or(f64::INFINITY, |known| BEHIND * self.left_by(known));
         let mut hints: Vec<Hint> = (0..self.variables)
             .into_par_iter()
-            .flat_map_iter(|variable| self.minima(lead, variable))
+            .flat_map_iter(|variable| self.minima(lead, variable, bar))
             .collect();
         hints.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         hints
     }
 
-    fn minima(&self, lead: Jet, variable: usize) -> Vec<Hint> {
+    /// The share of its left-hand side's square that an equation leaves.
+    fn left_by(&self, equation: &Equation) -> f64 {
+        let energy = |expr: Expr| -> f64 {
+            self.runs
+                .iter()
+                .map(|run| square(&sums(&Vec::from_iter(run.values(&expr).iter().copied()))))
+                .sum()
+        };
+        (energy(residual(equation)) / energy(equation.lhs.expr())).min(1.0)
+    }
+
+    fn minima(&self, lead: Jet, variable: usize, bar: f64) -> Vec<Hint> {
         let cost = |hint: &Option<Hint>| hint.as_ref().map_or(f64::INFINITY, |hint| hint.cost);
         // A field's value an instant ago only restates its rate.
         let shortest = if variable < self.fields { DENSITY / 2 } else { 0 };
@@ -94,7 +117,13 @@ impl Scan {
         let best = |i: usize| {
             let near = (lags[i].saturating_sub(1).max(1)..=lags[i] + 1)
                 .filter_map(|lag| self.at(lead, variable, lag));
-            near.min_by(|a, b| a.cost.total_cmp(&b.cost))
+            let near: Vec<Hint> = near.collect();
+            // A delay between the points of the grid may gain an eighth of the second difference. This allows twice that.
+            let gain = match &near[..] {
+                [before, own, after] => (before.left + after.left - 2.0 * own.left).abs() / 4.0,
+                _ => f64::INFINITY,
+            };
+            near.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost)).filter(|best| best.left - gain < bar)
         };
         (0..all.len().saturating_sub(1)).filter(is_minimum).filter_map(best).collect()
     }
@@ -121,9 +150,6 @@ impl Scan {
             for &(lower, factor) in &monomials[1..] {
                 values.push(values[lower].iter().zip(of(jets[factor])?).map(|(a, b)| a * b).collect());
             }
-            let sums = |values: &[f64]| {
-                values.chunks_exact(DENSITY).map(|window| window.iter().sum()).collect::<Vec<f64>>()
-            };
             columns.iter_mut().zip(&values).for_each(|(column, values)| column.extend(sums(values)));
             target.extend(sums(of(lead)?));
         }
@@ -138,9 +164,15 @@ impl Scan {
             variable,
             delay: self.step * lag as f64,
             cost: left.ln() + TERM * rhs.len() as f64,
+            left,
             equation: Equation { field: lead.variable, lhs: lead.into(), rhs },
         })
     }
+}
+
+/// The sum of the points in each row.
+fn sums(values: &[f64]) -> Vec<f64> {
+    values.chunks_exact(DENSITY).map(|window| window.iter().sum()).collect()
 }
 
 /// A subset of columns, with the inner products of the others and of the target outside its span.

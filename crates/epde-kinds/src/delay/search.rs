@@ -75,13 +75,16 @@ impl Search<'_> {
     }
 
     fn delayed(self, plain: &Inference) -> Result<Option<Inference>, KindError> {
-        let (symbols, runs) = (self.symbols, observed(self.symbols, self.runs, self.options)?);
+        let (symbols, (runs, _)) = (self.symbols, observed(self.symbols, self.runs, self.options)?);
         let second = symbols.fields <= MOST_FIELDS_OF_SECOND_ORDER && self.options.max_order[0] != Some(1);
-        let scan = Scan::new(symbols, &runs, 1 + u8::from(second));
-        let hints =
-            |field| (1..=1 + u8::from(second)).map(|order| scan.hints(Jet::along(field, 0, order))).collect();
-        let hints: Vec<Vec<Vec<Hint>>> = (0..symbols.fields).map(hints).collect();
         let known = plain.model.as_ref().or(plain.front.last()).map_or_else(Vec::new, equations);
+        let scan = Scan::new(symbols, &runs, 1 + u8::from(second), &known);
+        let hints = |field| {
+            (1..=1 + u8::from(second))
+                .map(|order| scan.hints(Jet::along(field, 0, order), known.get(field)))
+                .collect()
+        };
+        let hints: Vec<Vec<Vec<Hint>>> = (0..symbols.fields).map(hints).collect();
         let Some(mut draft) = self.draft(&runs, &hints, known)? else { return Ok(None) };
         let beside: Vec<Model> = plain.model.iter().map(|model| Model::free(equations(model))).collect();
 
@@ -160,11 +163,12 @@ impl Search<'_> {
             let mut tried: Vec<&Hint> = hints.iter().flat_map(|own| leading(own)).collect();
             tried.sort_by(|a, b| a.delay.total_cmp(&b.delay));
             let cost = |draft: &Draft, reach: f64, bar: f64| {
-                let fit = self.fit(runs, draft, reach, bar)?;
-                let (misfit, rows) = (fit.misfits[field], fit.dof / self.symbols.fields as f64);
+                let alone =
+                    Draft { copies: draft.copies.clone(), equations: vec![draft.equations[field].clone()] };
+                let fit = self.fit(runs, &alone, reach, bar)?;
                 let numbers = numbers(&draft.equations[field]);
                 let order = Jet::highest(draft.equations[field].lhs.expr().jets())[0];
-                let cost = rows * misfit.ln()
+                let cost = fit.dof * fit.misfits[0].ln()
                     + AS_WELL * (numbers + usize::from(order) + draft.copies.0.len()) as f64;
                 Some((cost, fit.chi2, Draft { copies: draft.copies.of(&fit.model), ..draft.clone() }))
             };

@@ -41,7 +41,7 @@ fn a_search_fits_a_delay_between_samples() {
 fn a_proposed_delay_needs_no_start_and_must_fit_in_the_record() {
     let (symbols, runs, options) = (&symbols(), &logistic(), &Options::default());
     let model = symbols.parse_model("u_t = r*u*(1 - u(t - d)/K)").unwrap();
-    let (scorer, models) = proposed(symbols, runs, &[(&model, &[None; 3])], options).unwrap();
+    let (scorer, models, _) = proposed(symbols, runs, &[(&model, &[None; 3])], options).unwrap();
     let inference = judge(symbols, runs, &models, Scoring::Own(&scorer), options, &()).unwrap();
     let values = inference.model.unwrap().equations[0].named.as_ref().unwrap().0.values();
     assert!(values.iter().zip([1.0, 1.7, 1.0]).all(|(own, truth)| (own - truth).abs() < 0.02), "{values:?}");

@@ -1,6 +1,6 @@
 //! The distance from observations to the states that satisfy an integration rule, as a function of the parameters.
 
-use epde_core::{Expr, Leaf, Samples};
+use epde_core::{Expr, Jet, Leaf, Samples};
 use epde_data::arrays::GRAIN;
 use epde_linalg::{Banded, BandedCholesky, LeastSquares, Normal, axpy, dot};
 use rayon::prelude::*;
@@ -13,6 +13,8 @@ const CONVERGED: f64 = 0.02;
 /// A state without an observation is tied to its last value, with this many times the variance of the
 /// observations. That damps the iteration and leaves its end point alone.
 const LOOSE: f64 = 1e3;
+/// For a field with no observations, that variance is this share of its own.
+const UNMEASURED: f64 = 1e-2;
 /// The share added to the covariance's diagonal, which keeps it definite in rounding.
 const JITTER: f64 = 1e-14;
 
@@ -184,7 +186,10 @@ fn pulls(system: &System, track: &Track, states: &[f64]) -> (Vec<f64>, Vec<f64>)
     let (mut shift, mut variances) = (vec![0.0; states.len()], vec![0.0; states.len()]);
     for (index, state) in system.states().iter().enumerate() {
         let observations = &track.observations[state.variable];
-        let largest = observations.iter().flatten().map(|seen| seen.variance).fold(0.0, f64::max);
+        let largest = observations.iter().flatten().map(|seen| seen.variance).reduce(f64::max);
+        let unmeasured =
+            || track.nodes.get(Jet::of(state.variable)).map_or(0.0, |guess| UNMEASURED * guess.var(0.0));
+        let largest = largest.unwrap_or_else(unmeasured);
         let loose = LOOSE * largest / step.powi(2 * i32::from(state.orders[0]));
         for (node, observation) in observations.iter().enumerate() {
             let at = node * system.states().len() + index;

@@ -47,10 +47,11 @@ pub struct WeakForm<'a> {
 }
 
 impl<'a> WeakForm<'a> {
-    /// Test functions that can take over derivatives up to `orders`.
+    /// Test functions that can take over derivatives up to `orders`, within a multiple of the usual budget.
     pub fn new(
         runs: &'a [Observed],
         orders: Orders,
+        budget: f64,
         back_end: Option<&'a dyn Differentiator>,
         measured: &'a [Measured],
     ) -> Result<Self, WeakError> {
@@ -59,7 +60,7 @@ impl<'a> WeakForm<'a> {
         let axes = axis::TestAxes::default();
         let runs: Vec<_> = runs
             .par_iter()
-            .map(|run| WeakRun::new(run, orders, size(run) / total, &axes, back_end))
+            .map(|run| WeakRun::new(run, orders, budget * size(run) / total, &axes, back_end))
             .collect();
         let mut runs: Vec<WeakRun> = runs.into_iter().collect::<Result<_, _>>()?;
         runs.iter_mut().for_each(truncation::widen);

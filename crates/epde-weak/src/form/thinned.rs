@@ -14,9 +14,6 @@ use super::run::WeakRun;
 const POINTS_PER_FUNCTION: [f64; 2] = [3.0, 1.5];
 /// The points that one interpolating polynomial passes through. An axis keeps at least twice as many.
 const STENCIL: usize = 8;
-/// With more points than this, a sketch is no longer cheap.
-const MOST_POINTS: usize = 40_000;
-
 /// Whitened columns from the values at those points.
 pub struct Thinned<'a> {
     form: &'a WeakForm<'a>,
@@ -33,10 +30,9 @@ struct ThinRun<'a> {
 }
 
 impl<'a> Thinned<'a> {
-    /// The sketch in the metric of a covariance with this factor, unless the data need too many points.
-    pub fn new(form: &'a WeakForm<'a>, factor: &'a BandedCholesky) -> Option<Self> {
-        let thinned = Self { form, factor, runs: form.runs.iter().map(ThinRun::new).collect() };
-        (thinned.points() <= MOST_POINTS).then_some(thinned)
+    /// The sketch in the metric of a covariance with this factor.
+    pub fn new(form: &'a WeakForm<'a>, factor: &'a BandedCholesky) -> Self {
+        Self { form, factor, runs: form.runs.iter().map(ThinRun::new).collect() }
     }
 }
 

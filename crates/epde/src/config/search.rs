@@ -22,6 +22,9 @@ pub struct Search {
     /// `differential`, or the kind that a proposed equation shows. Flag: `--kind`.
     #[schemars(extend("examples" = ["map"]))]
     pub kind: Option<Kind>,
+    /// For `discover`, the name of a state that was not measured, which the system is to hold. Flag: `--hidden`.
+    #[schemars(extend("examples" = [["h"]]))]
+    pub hidden: Vec<String>,
     /// The most terms on a right-hand side, from 1 to 32. Flag: `--max-terms`.
     #[schemars(extend("examples" = [4]))]
     pub max_terms: Option<usize>,

@@ -10,8 +10,8 @@ use ndarray::{Array1, ArrayD};
 use serde::Serialize;
 
 use super::{Simulation, parameters, typed};
+use crate::Error;
 use crate::config::Forecast;
-use crate::{Error, pipeline};
 
 /// How the paths of a stochastic forecast compare with a field's samples.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -43,7 +43,7 @@ impl<'a> Law<'a> {
         settings: &Forecast,
         seed: u64,
     ) -> Result<Option<Self>, Error> {
-        let model = pipeline::parse_model(symbols, text)?;
+        let (_, _, model) = typed::parsed(symbols, text)?;
         let Some(kind) = Kind::of(model.equations()) else { return Ok(None) };
         if settings.band && kind != Kind::Stochastic {
             return Err(Error::setting("forecast.band", "set", "left out for a map or a law with delays"));
@@ -110,8 +110,9 @@ impl<'a> Law<'a> {
             values: paths.fields.iter().map(padded).collect(),
         };
         let compared = data.map(|(_, measured, first)| (measured, first));
+        let texts = equations.iter().map(|equation| symbols.equation_text(equation)).collect();
         let mut simulation =
-            Simulation::new(symbols, equations, Solved::of_series(run, halt), Vec::new(), compared);
+            Simulation::new(symbols, texts, Solved::of_series(run, halt), Vec::new(), compared);
         for (field, spread @ Spread { band: [low, high], paths }) in paths.spreads.iter().enumerate() {
             simulation.ensemble.push([low, high, &paths[0]].map(padded));
             let statistics = compared

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use epde_core::{Equation, Symbols};
+use epde_core::Symbols;
 use epde_data::{Axis, GridRun};
 use epde_solver::{Comparison, Solved};
 use ndarray::ArrayD;
@@ -70,7 +70,7 @@ pub struct FieldSummary {
 }
 
 /// Each space axis of a solution, with what happens at its ends.
-pub(crate) fn boundaries(solved: &Solved, axes: &[Axis]) -> Vec<(Axis, Boundary)> {
+fn boundaries(solved: &Solved, axes: &[Axis]) -> Vec<(Axis, Boundary)> {
     let kind = |period: &Option<usize>| period.map_or(Boundary::Data, |_| Boundary::Periodic);
     axes[1..].iter().copied().zip(solved.periods.iter().map(kind)).collect()
 }
@@ -78,7 +78,7 @@ pub(crate) fn boundaries(solved: &Solved, axes: &[Axis]) -> Vec<(Axis, Boundary)
 impl Simulation {
     pub(super) fn new(
         symbols: &Symbols,
-        equations: &[Equation],
+        equations: Vec<String>,
         solved: Solved,
         errors: Vec<ArrayD<f64>>,
         data: Option<(&GridRun, usize)>,
@@ -97,7 +97,7 @@ impl Simulation {
             }
         };
         let summary = SimulationSummary {
-            equations: equations.iter().map(|equation| symbols.equation_text(equation)).collect(),
+            equations,
             span: crate::outcome::extent(solved.run.grid.coordinates(0).iter().copied()),
             shape: solved.run.grid.shape(),
             boundaries: boundaries(&solved, &symbols.axes),

@@ -1,12 +1,13 @@
 //! What a user types for a forecast: the equations, the grid, and formulas for the start and the inputs.
 
-use epde_core::{Equation, Expr, Jet, Symbols, Value};
+use epde_core::{Equation, Expr, Jet, Model, Symbols, Value};
 use epde_data::Axis;
 use epde_solver::System;
 use ndarray::Array2;
 
 use super::parameters;
 use crate::config::Forecast;
+use crate::functions::{Functions, label};
 use crate::{Error, pipeline};
 
 /// The points of a typed axis, and of a whole typed grid.
@@ -23,7 +24,12 @@ pub(super) fn outline(model: &str, settings: &Forecast) -> Result<(Symbols, Vec<
         let expected = format!("distinct axes, with at most {} points in all", POINTS.end());
         return Err(Error::setting("forecast.grid", settings.grid.join(","), expected));
     }
-    let statements = || model.split(';').map(str::trim).filter(|text| !text.is_empty());
+    let axes: Vec<Axis> = [Axis::T].into_iter().chain(space.iter().map(|(axis, _)| *axis)).collect();
+    let is_formula = |text: &&str| {
+        let nameless = Symbols { axes: axes.clone(), variables: Vec::new(), fields: 0 };
+        Functions::of(&nameless, text, Vec::new()).is_ok_and(|own| !own.formulas.is_empty())
+    };
+    let statements = || model.split(';').map(str::trim).filter(|text| !text.is_empty() && !is_formula(text));
     let mut variables: Vec<String> = Vec::new();
     for text in statements().filter(|text| defined(text).is_none()) {
         let stepped =
@@ -47,7 +53,7 @@ pub(super) fn outline(model: &str, settings: &Forecast) -> Result<(Symbols, Vec<
     };
     variables
         .extend(statements().filter(is_wanted).filter_map(defined).map(str::to_owned).collect::<Vec<_>>());
-    let axes: Vec<Axis> = [Axis::T].into_iter().chain(space.iter().map(|(axis, _)| *axis)).collect();
+
     let used = derivatives(model).filter(|(name, _)| variables.iter().any(|field| field == name));
     let used = used.flat_map(|(_, letters)| letters.chars().filter_map(Axis::from_letter));
     if let Some(axis) = used.into_iter().find(|axis| !axes.contains(axis)) {
@@ -98,8 +104,8 @@ fn space_axis(text: &str) -> Result<(Axis, Vec<f64>), Error> {
 }
 
 /// A model with its parameters' values in a run, and its system with the typed inputs in place.
-pub(super) struct Typed {
-    pub equations: Vec<Equation>,
+pub(crate) struct Typed {
+    pub equations: Vec<String>,
     pub system: System,
     /// The covariance of the parameters, if a band is wanted.
     pub covariance: Option<Array2<f64>>,
@@ -107,18 +113,51 @@ pub(super) struct Typed {
     pub initial: Vec<(Jet, Expr)>,
 }
 
+/// A text's functions, the names with those, and its model.
+pub(super) fn parsed(symbols: &Symbols, text: &str) -> Result<(Functions, Symbols, Model), Error> {
+    let functions = Functions::of(symbols, text, Vec::new())?;
+    let symbols = functions.symbols(symbols);
+    let model = pipeline::parse_model(&symbols, &functions.equations).map_err(|error| {
+        match symbols.with_pressure().parse_model(&functions.equations) {
+            Ok(_) if matches!(error, Error::Notation(_)) && symbols.axes.len() > 2 => Error::Forecast(
+                "the model holds a pressure that was not measured, and the solver has no incompressible flow"
+                    .into(),
+            ),
+            _ => error,
+        }
+    })?;
+    Ok((functions, symbols, model))
+}
+
 impl Typed {
     pub fn new(symbols: &Symbols, text: &str, settings: &Forecast) -> Result<Self, Error> {
-        let model = pipeline::parse_model(symbols, text)?;
+        let (functions, all, model) = parsed(symbols, text)?;
+        let (measured, symbols) = (symbols.variables.len(), &all);
         let (values, covariance) = parameters::of(&model, settings)?;
         let model = model.with_values(&values);
         let mut system = System::of(symbols, &model)?;
         let inputs: Vec<_> = (symbols.fields..symbols.variables.len()).map(Jet::of).collect();
-        for (input, formula) in formulas(symbols, "forecast.forcing", &settings.forcing, &inputs)? {
+        let given = formulas(
+            symbols,
+            "forecast.forcing",
+            &[&settings.forcing[..], &functions.formulas].concat(),
+            &inputs,
+        )?;
+        if let Some(lacking) =
+            (measured..symbols.variables.len()).find(|&own| given.iter().all(|(jet, _)| jet.variable != own))
+        {
+            let (name, axes) = &functions.declared[lacking - measured];
+            let label = label(name, axes.iter().map(|&axis| symbols.axes[axis]));
+            return Err(Error::Forecast(format!(
+                "{label} has no formula; add one to the model, as in `; {label} = 1`"
+            )));
+        }
+        for (input, formula) in given {
             system.set_input(input.variable, &formula);
         }
         let mut equations = model.equations().to_vec();
         equations.sort_by_key(|equation| equation.field);
+        let equations = equations.iter().map(|equation| symbols.equation_text(equation)).collect();
         let initial = formulas(symbols, "forecast.initial", &settings.initial, system.states())?;
         Ok(Self { equations, system, covariance, initial })
     }

@@ -177,6 +177,16 @@ impl VariableSummary {
     }
 }
 
+impl Noise {
+    /// The variance of a reading whose true value is this.
+    pub fn variance(&self, value: f64) -> f64 {
+        let [additive, shot, proportional] =
+            [self.additive, self.shot, self.proportional].map(|part| part.unwrap_or(0.0));
+        let by_law = additive.powi(2) + shot * value.abs() + (proportional * value).powi(2);
+        if by_law > 0.0 { by_law } else { self.sigma.unwrap_or(0.0).powi(2) }
+    }
+}
+
 /// Shows the noise's size.
 impl fmt::Display for Noise {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

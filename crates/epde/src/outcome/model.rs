@@ -6,7 +6,7 @@ use epde_core::{Equation, Place, Symbols};
 use epde_infer::Estimate;
 use serde::{Deserialize, Serialize};
 
-use super::{FitSummary, Parameter, Prediction, Quantity, finite};
+use super::{DataSummary, FitSummary, FittedFunction, HiddenState, Parameter, Prediction, Quantity, finite};
 
 /// One equation for each field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,12 @@ pub struct Model {
     /// What else the fit says, if the user typed the model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fit: Option<FitSummary>,
+    /// Its coefficients and sources that vary with no formula.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<FittedFunction>,
+    /// The states that a search found and nobody measured. Only the recommendation lists them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hidden: Vec<HiddenState>,
     /// Its error when it is solved, if it was checked so.
     #[serde(default)]
     pub prediction: Option<Prediction>,
@@ -76,6 +82,12 @@ impl Model {
             equations,
             parameters: Vec::new(),
             fit: None,
+            functions: estimates
+                .iter()
+                .flat_map(|own| &own.functions)
+                .map(|own| FittedFunction::new(symbols, own))
+                .collect(),
+            hidden: Vec::new(),
             prediction: None,
         }
     }
@@ -83,6 +95,29 @@ impl Model {
     /// The equations at full precision, separated by `;`.
     pub fn text(&self) -> String {
         self.equations.iter().map(|equation| equation.text.as_str()).collect::<Vec<_>>().join("; ")
+    }
+
+    /// The statements that give each of its functions a formula, each after a `;`.
+    pub(crate) fn formulas(&self) -> String {
+        self.functions
+            .iter()
+            .map(|function| format!("; {} = {}", function.label(), function.formula))
+            .collect()
+    }
+
+    /// Its fields that the data lack.
+    pub(crate) fn unmeasured(&self, data: &DataSummary) -> Vec<String> {
+        let fields = self.equations.iter().map(|equation| equation.field.clone());
+        fields.filter(|name| data.variables.iter().all(|variable| variable.name != *name)).collect()
+    }
+
+    /// What a reader has to know besides the numbers, in sentences.
+    pub fn remarks(&self) -> Vec<String> {
+        let functions = self.functions.iter().map(ToString::to_string);
+        functions
+            .chain(self.hidden.iter().map(|state| state.convention.clone()))
+            .chain(self.cautions())
+            .collect()
     }
 
     /// The equations as values that can be evaluated.
@@ -101,7 +136,12 @@ impl fmt::Display for Model {
 
 impl FittedEquation {
     fn new(symbols: &Symbols, estimate: &Estimate) -> Self {
-        let equation = &estimate.equation;
+        let (equation, mut symbols) = (&estimate.equation, symbols.clone());
+        let label = |own: &epde_infer::Function| {
+            crate::functions::label(&own.name, own.axes.iter().map(|&axis| symbols.axes[axis]))
+        };
+        let labels = Vec::from_iter(estimate.functions.iter().map(label));
+        symbols.variables.extend(labels);
         let quantity = |place, value| {
             let error = match place {
                 Place::Coefficient(term) => estimate.errors.get(term),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::finite;
 
 /// The normal quantile that leaves 2.5% in each tail.
-pub(super) const Z_95: f64 = 1.959_963_984_540_054;
+pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
 /// The significant digits shown of a number whose error is unknown.
 const DIGITS_WITHOUT_ERROR: i32 = 4;
 /// The significant digits shown of a number however precise it is.

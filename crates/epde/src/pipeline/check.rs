@@ -7,10 +7,11 @@ use epde_data::Dataset;
 use epde_diff::Spline;
 use epde_infer::Monitor;
 use epde_infer::policy::{self, Miss};
-use epde_solver::{Predictor, System};
+use epde_solver::Predictor;
 use rayon::prelude::*;
 
-use crate::config::FitnessName;
+use crate::config::{FitnessName, Forecast};
+use crate::forecast::Typed;
 use crate::outcome::{FieldError, Model, Prediction};
 use crate::{Discovery, Error, Outcome, Verdict};
 
@@ -96,7 +97,9 @@ struct Check<'a> {
 impl Check<'_> {
     /// Gives a model its prediction: over whole runs or, if it cannot follow those, over short stretches.
     fn solve(&self, model: &mut Model) -> Option<Miss> {
-        let system = System::new(&self.symbols, &model.parse(&self.symbols).ok()?).ok()?;
+        let system =
+            Typed::new(&self.symbols, &(model.text() + &model.formulas()), &Forecast::default()).ok()?.system;
+
         let cancelled = || self.monitor.should_stop();
         let miss = |errors: &[f64]| Miss::new(errors, &self.noise, &self.predictor.variances);
         let whole = self.predictor.whole(&system, &cancelled);

@@ -6,10 +6,12 @@ use epde_data::{Dataset, Run};
 use epde_infer::{Comparison, Monitor, compare};
 use epde_solver::{Estimate, Problem, System};
 
+use super::answer::Decided;
+use super::control::Control;
 use super::proposal::{self, Proposal};
 use crate::config::{FitnessName, Known, Preset};
-use crate::outcome::{DataSummary, Model};
-use crate::{Discovery, Error, Experiment, Verdict, hidden};
+use crate::outcome::{DataSummary, Model, SearchSummary};
+use crate::{Discovery, Error, Experiment, hidden};
 
 /// The name of the fitness.
 pub(crate) const NAME: &str = "solution";
@@ -20,15 +22,6 @@ const FEWEST_FOR_WEAK_FORM: usize = 12;
 pub(super) struct Estimator {
     symbols: Symbols,
     pub proposals: Vec<Proposal>,
-}
-
-/// The parts of a result that the fits decide.
-pub(super) struct Ranked {
-    pub verdict: Verdict,
-    pub model: Option<Model>,
-    pub front: Vec<Model>,
-    pub rivals: Vec<Model>,
-    pub data: DataSummary,
 }
 
 impl Estimator {
@@ -74,8 +67,8 @@ impl Estimator {
         discovery: &Discovery,
         dataset: &Dataset,
         sigmas: &[Option<Sigma>],
-        monitor: &dyn Monitor,
-    ) -> Result<Ranked, Error> {
+        monitor: &Control,
+    ) -> Result<Decided, Error> {
         let symbols = &self.symbols;
         let runs: Vec<Run> = match dataset.axes().len() {
             1 => dataset.runs().iter().map(|run| hidden::run(symbols, run)).collect(),
@@ -113,12 +106,14 @@ impl Estimator {
         let models: Vec<Model> = fits.iter().map(model).collect();
         let on_front = |&i: &usize| models[..i].iter().all(|better| better.complexity > models[i].complexity);
         let stands = verdict != epde_infer::Verdict::None;
-        Ok(Ranked {
+        Ok(Decided {
             verdict: verdict.into(),
             model: stands.then(|| models[0].clone()),
             rivals: rivals.into_iter().filter(|_| stands).map(|i| models[i].clone()).collect(),
             front: (0..models.len()).rev().filter(on_front).map(|i| models[i].clone()).collect(),
             data: DataSummary::new(dataset, discovery.notes, &noise),
+            search: SearchSummary::new(NAME, "given", self.proposals.len() as u64, monitor.stop(true)),
+            sindy: None,
         })
     }
 }

@@ -69,9 +69,9 @@ pub(super) fn search(
     search: impl Fn(Scoring, &Options, Option<&[Model]>) -> Result<Answer, Error>,
 ) -> Result<Answer, Error> {
     let proposed = proposal::in_order(symbols, &experiment.fit)?;
-    let under = |scorer: &dyn Scorer, family: &dyn TokenFamily| {
+    let under = |scorer: &dyn Scorer, family: &dyn TokenFamily, models: Option<&[Model]>| {
         let families = [&options.families[..], &[family]].concat();
-        search(Scoring::Own(scorer), &Options { families, ..options.clone() }, None)
+        search(Scoring::Own(scorer), &Options { families, ..options.clone() }, models)
     };
     if kind != Kind::Delay && options.knowledge.iter().any(|known| known.lhs.is_some()) {
         return Err(Error::setting(
@@ -83,12 +83,14 @@ pub(super) fn search(
     match kind {
         Kind::Delay => {
             let models: Vec<_> = proposed.iter().map(|own| (&own.model, &own.starts[..])).collect();
-            let (scorer, models) = delay::proposed(symbols, runs, &models, options)?;
-            search(Scoring::Own(&scorer), options, Some(&models))
+            let (scorer, models, noise) = delay::proposed(symbols, runs, &models, options)?;
+            let (inference, proposer, sindy) = search(Scoring::Own(&scorer), options, Some(&models))?;
+            Ok((Inference { noise, ..inference }, proposer, sindy))
         }
         Kind::Stochastic => {
             let scorer = Stochastic::new(symbols, runs)?;
-            let (inference, proposer, sindy) = under(&scorer, &scorer)?;
+            let models: Vec<Model> = proposed.iter().map(|own| scorer.started(&own.model)).collect();
+            let (inference, proposer, sindy) = under(&scorer, &scorer, Some(&models))?;
             Ok((scorer.reported(inference), proposer, sindy))
         }
         Kind::Map => {
@@ -96,7 +98,7 @@ pub(super) fn search(
             let named = terms.chain(options.knowledge.iter().flat_map(Knowledge::terms));
             let (mut proposer, mut sindy) = (String::new(), None);
             let inference = Map::new(symbols, runs, named)?.search(|map| {
-                under(map, map).map(|(inference, name, summary)| {
+                under(map, map, None).map(|(inference, name, summary)| {
                     (proposer, sindy) = (name, summary);
                     inference
                 })
@@ -115,14 +117,17 @@ pub(super) fn search(
     }
 }
 
-/// The kind that the data look like, if a search of no such kind has found nothing that fits them.
+/// The kind that the data look like, if a search of no such kind has found nothing that fits them. A spline takes most
+/// of a map for noise, and then some law fits what is left, so a map is named beside an ambiguous law too.
 pub(super) fn resembled(
     symbols: &Symbols,
     runs: &[GridRun],
     kind: Option<Kind>,
     verdict: Verdict,
 ) -> Option<config::Kind> {
-    let resembled = (kind.is_none() && verdict >= Verdict::Approximate)
-        .then(|| epde_kinds::resemblance(symbols, runs))??;
-    Some(if resembled == Kind::Map { config::Kind::Map } else { config::Kind::Stochastic })
+    let open = kind.is_none() && verdict != Verdict::Found;
+    match open.then(|| epde_kinds::resemblance(symbols, runs))?? {
+        Kind::Map => Some(config::Kind::Map),
+        _ => (verdict >= Verdict::Approximate).then_some(config::Kind::Stochastic),
+    }
 }

@@ -39,6 +39,6 @@ pub(super) fn fitted(model: &Model, fit: &FitSummary) -> String {
                 .concat(),
         ));
     }
-    parts.extend(model.cautions().into_iter().map(|caution| caution + "\n"));
+
     parts.join("\n")
 }

@@ -122,7 +122,7 @@ impl Search<'_> {
         // The search is dear, and a solver's error often leaves a small flaw in a short law.
         let is_series = self.task.pool.symbols.axes.len() == 1;
         let is_plain = (1..=SHORT).contains(&terms.len()) && terms.iter().all(is_polynomial);
-        if !(scale.fits(best) || (is_plain && best.chi2 < scale.largest_flaw())) {
+        if !(scale.fits(best) || (is_plain && scale.is_flaw(best))) {
             return scale.baseline().is_some();
         }
         let order = equation.lhs.as_jet().map_or(lead.orders[0], |jet| jet.orders[0]);

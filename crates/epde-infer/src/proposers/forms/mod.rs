@@ -25,6 +25,9 @@ use self::table::Table;
 use crate::error::InferError;
 use crate::proposer::{Proposal, Proposer, Round};
 
+/// With more points than this, a sketch is no longer cheap.
+const MOST_POINTS: usize = 40_000;
+
 /// The work of one search, in values computed. It takes about a second.
 const BUDGET: usize = 400_000_000;
 
@@ -40,7 +43,9 @@ impl Proposer for Forms {
     }
 
     fn propose(&self, round: &Round) -> Result<Vec<Proposal>, InferError> {
-        let Some(sketch) = round.projection.sketch() else { return Ok(Vec::new()) };
+        let Some(sketch) = round.projection.sketch().filter(|sketch| sketch.points() <= MOST_POINTS) else {
+            return Ok(Vec::new());
+        };
         let table = Table::new(round, sketch.as_ref());
         let (archive, dictionary) = (Archive::new(&table), Dictionary::new(&table));
         let budget = table.work() + BUDGET;
