@@ -137,11 +137,14 @@ impl Ranking {
         self.entries.iter().enumerate().skip(1).filter(is_rival).map(|(_, entry)| &entry.candidate)
     }
 
-    /// The best candidate, and those that no other beats in both complexity and χ².
+    /// The best candidate, and those that no other beats in χ² with no more complexity and no more terms.
     pub fn front(&self) -> impl Iterator<Item = &Candidate> {
-        let points: Vec<(f64, f64)> = self.candidates().map(|c| (c.complexity(), c.chi2)).collect();
+        let terms =
+            |own: &Candidate| own.equations().iter().map(|equation| equation.rhs.len()).sum::<usize>();
+        let points = Vec::from_iter(self.candidates().map(|own| (own.complexity(), terms(own), own.chi2)));
         let beaten = move |place: usize| {
-            points.iter().any(|other| other.0 <= points[place].0 && other.1 < points[place].1)
+            let (complexity, terms, chi2) = points[place];
+            points.iter().any(|other| other.0 <= complexity && other.1 <= terms && other.2 < chi2)
         };
         self.candidates().enumerate().filter(move |&(place, _)| place == 0 || !beaten(place)).map(|(_, c)| c)
     }

@@ -17,22 +17,27 @@ pub struct Entry {
     /// The measured field whose equation holds the state, and what multiplies it there.
     pub field: usize,
     multiplier: Term,
-    /// Whether the guess fits the linear part of p. The data show it only where m comes near zero.
-    fits_rest: bool,
+    rest: Rest,
+}
+
+/// What becomes of p.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Rest {
+    /// The guess leaves it out, and the system holds it.
+    Free,
+    /// The guess fits its linear part, which the data show only where m comes near zero.
+    Guessed,
+    /// It is part of the state. Where the other equations are linear in the state, no fit could tell them apart.
+    Absent,
 }
 
 impl Entry {
     /// Every entry of the field after so many measured ones.
     pub fn all(hidden: usize) -> Vec<Self> {
         let ways = |multiplier: Term| {
-            let fits = [false, true].into_iter().take(if multiplier == Term::ONE { 1 } else { 2 });
-            let pairs = fits.flat_map(|fits_rest| (0..hidden).map(move |field| (field, fits_rest)));
-            pairs.map(move |(field, fits_rest)| Self {
-                hidden,
-                field,
-                multiplier: multiplier.clone(),
-                fits_rest,
-            })
+            let rests = [Rest::Free, if multiplier == Term::ONE { Rest::Absent } else { Rest::Guessed }];
+            let pairs = rests.into_iter().flat_map(|rest| (0..hidden).map(move |field| (field, rest)));
+            pairs.map(move |(field, rest)| Self { hidden, field, multiplier: multiplier.clone(), rest })
         };
         monomials(hidden, 1).into_iter().flat_map(ways).collect()
     }
@@ -58,12 +63,14 @@ impl Entry {
         let absorbed =
             Vec::from_iter(monomials(self.hidden, 1).iter().map(|term| term.times(&self.multiplier)));
         let mut rest = monomials(self.hidden, 1);
-        rest.retain(|term| self.fits_rest && !absorbed.contains(term));
+        rest.retain(|term| self.rest == Rest::Guessed && !absorbed.contains(term));
         let tracks = self.guessed(&rest, runs, tracks)?;
         let equation = |field: usize| {
             let held = Vec::from_iter((field == self.field).then(|| (1.0, self.term())));
             let mut terms = monomials(symbols.variables.len(), 2);
-            terms.retain(|term| field != self.field || !(absorbed.contains(term) || *term == self.term()));
+            let is_fixed =
+                |term: &Term| self.rest == Rest::Absent || absorbed.contains(term) || *term == self.term();
+            terms.retain(|term| field != self.field || !is_fixed(term));
             let mut target = increments(&tracks, runs, field);
             held.iter().for_each(|(_, term)| axpy(-1.0, &integrals(&tracks, runs, term), &mut target));
             let columns = Vec::from_iter(terms.iter().map(|term| integrals(&tracks, runs, term)));

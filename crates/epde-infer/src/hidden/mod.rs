@@ -4,6 +4,7 @@
 //! enter a measured equation. The best of those fits are then made sparse.
 
 mod entries;
+mod gauge;
 mod selection;
 
 use std::f64::consts::E;
@@ -15,11 +16,12 @@ use epde_solver::Track;
 use rayon::prelude::*;
 
 use self::entries::Entry;
+use self::gauge::Change;
 use crate::conclusion::conclude;
 use crate::error::InferError;
 use crate::method::Options;
 use crate::outcome::{Finding, HiddenState, Inference, Verdict};
-use crate::policy::{RIVAL, Scale};
+use crate::policy::{Price, RIVAL, Scale};
 use crate::proposer::Monitor;
 use crate::ranking::Ranking;
 use crate::solution::{Anchor, Yardstick, tracks};
@@ -29,7 +31,7 @@ const MOST_VARIABLES: usize = 4;
 const MOST_SAMPLES: usize = 20_000;
 /// How many of the full systems are made sparse, and in how many rounds.
 const PRUNED: usize = 4;
-const ROUNDS: usize = 6;
+const ROUNDS: usize = 8;
 
 /// Finds a first-order system whose last field was not measured. `runs` hold the other variables.
 ///
@@ -115,22 +117,23 @@ struct Fit {
 impl Search<'_> {
     /// The fit in which the entry's coefficient is held, and the hidden state is positive on average.
     fn fit(&self, entry: &Entry, system: Vec<Equation>, tracks: &[Track]) -> Option<Fit> {
+        let fit = self.as_given(entry, system, tracks)?;
+        let state = fit.anchor.tracks.iter().filter_map(|track| track.nodes.get(Jet::of(entry.hidden)));
+        if state.map(|own| own.sum()).sum::<f64>() >= 0.0 {
+            return Some(fit);
+        }
+        let mirror = Change::mirror(entry.hidden);
+        self.as_given(entry, mirror.system(fit.candidate.equations()), &mirror.tracks(&fit.anchor.tracks))
+    }
+
+    fn as_given(&self, entry: &Entry, mut system: Vec<Equation>, tracks: &[Track]) -> Option<Fit> {
+        let order = |a: &Term, b: &Term| a.complexity().total_cmp(&b.complexity()).then_with(|| a.cmp(b));
+        system.iter_mut().for_each(|own| own.rhs.sort_by(|a, b| order(&a.1, &b.1)));
         let held = entry.position(&system)?;
         let model = |system: Vec<Equation>| {
             Model::free(system).with_table(|table| table[held].bounds = table[held].value..=table[held].value)
         };
-        let mut anchor = Anchor::new(&model(system), tracks)?;
-        let jet = Jet::of(entry.hidden);
-        if anchor.tracks.iter().filter_map(|track| track.nodes.get(jet)).map(|own| own.sum()).sum::<f64>()
-            < 0.0
-        {
-            for track in &mut anchor.tracks {
-                let negated = -track.nodes.get(jet)?;
-                track.nodes.insert(jet, negated);
-            }
-            let mirrored = anchor.trajectory.equations.iter().map(|own| mirrored(own, entry.hidden));
-            anchor = Anchor::new(&model(mirrored.collect()), &anchor.tracks)?;
-        }
+        let anchor = Anchor::new(&model(system), tracks)?;
         let candidate =
             self.yardstick.candidate(&model(anchor.trajectory.equations.clone()), &anchor.trajectory);
         Some(Fit { entry: entry.clone(), anchor, candidate })
@@ -143,12 +146,20 @@ impl Search<'_> {
         for _ in (0..ROUNDS).take_while(|_| !self.monitor.should_stop()) {
             let Fit { entry, anchor, candidate } = &fits[best];
             let scale = self.scale().for_least(candidate.chi2);
-            let mut systems = selection::promising(self, entry, &anchor.trajectory, scale);
-            systems.retain(|system| tried.insert(Vec::from_iter(system.iter().map(Equation::structure))));
-            let new: Vec<Fit> = systems
-                .into_par_iter()
-                .filter_map(|system| self.fit(entry, system, &anchor.tracks))
-                .collect();
+            let sparser = selection::promising(self, entry, &anchor.trajectory, scale);
+            let mut systems = Vec::from_iter(sparser.into_iter().map(|system| (system, None)));
+            // The full system has so many terms that every shift cancels one.
+            let shifts = (best > 0).then(|| Change::shifts(candidate.equations(), entry.hidden));
+            systems.extend(
+                shifts.into_iter().flatten().map(|own| (own.system(candidate.equations()), Some(own))),
+            );
+            // A system may fail from the old state's trajectory and fit from the shifted one.
+            systems.retain(|(system, shift)| tried.insert((structure(system), shift.is_some())));
+            let fit = |(system, shift): (_, Option<Change>)| match shift {
+                Some(shift) => self.fit(entry, system, &shift.tracks(&anchor.tracks)),
+                None => self.fit(entry, system, &anchor.tracks),
+            };
+            let new: Vec<Fit> = systems.into_par_iter().filter_map(fit).collect();
             fits.extend(new);
             let score = |&place: &usize| scale.score(&fits[place].candidate);
             match (0..fits.len()).min_by(|a, b| score(a).total_cmp(&score(b))) {
@@ -163,18 +174,20 @@ impl Search<'_> {
         Scale::new(Some(self.yardstick.baseline), self.pool.symbols.fields - 1)
     }
 
-    /// The state's zero is a convention. Where a shift of it takes the constant out of its equation at no cost, the
-    /// system is listed in that form alone.
+    /// Systems that a shift of the state turns into each other are listed once. The convention is the fewest terms,
+    /// then the fewest constants, and then the shortest description.
     fn ranking(&self, fits: &[Fit]) -> Ranking {
         let hidden = self.pool.symbols.fields - 1;
-        let has_constant = |own: &Candidate| own.equations()[hidden].coefficient(&Term::ONE).is_some();
-        let size = |own: &Candidate| own.model.parameters().len();
+        let key = |own: &Candidate| {
+            let constants = own.equations().iter().filter_map(|equation| equation.coefficient(&Term::ONE));
+            (own.model.parameters().len(), constants.count(), Price::of(own).length)
+        };
         let all = || fits.iter().map(|fit| &fit.candidate);
         let is_shifted = |own: &Candidate| {
-            has_constant(own)
-                && all().any(|other| {
-                    !has_constant(other) && size(other) <= size(own) && other.chi2 < own.chi2 + 1.0
-                })
+            let shifts = Change::shifts(own.equations(), hidden);
+            let forms = Vec::from_iter(shifts.iter().map(|shift| structure(&shift.system(own.equations()))));
+            let is_preferred = |other: &&Candidate| key(other) < key(own) && other.chi2 < own.chi2 + RIVAL;
+            all().filter(is_preferred).any(|other| forms.contains(&structure(other.equations())))
         };
         let mut ranking = Ranking::new(Some(self.yardstick.baseline), hidden);
         ranking.extend(all().filter(|own| !is_shifted(own)).cloned());
@@ -182,14 +195,8 @@ impl Search<'_> {
     }
 }
 
-/// The equation after the hidden state has changed its sign.
-fn mirrored(equation: &Equation, hidden: usize) -> Equation {
-    let sign = |term: &Term| {
-        let own = term.factors().iter().filter(|factor| factor.token.as_jet() == Some(Jet::of(hidden)));
-        (-1f64).powi(own.map(|factor| factor.power).sum::<i32>() + i32::from(equation.field == hidden))
-    };
-    let rhs = equation.rhs.iter().map(|(coefficient, term)| (coefficient * sign(term), term.clone()));
-    Equation { rhs: rhs.collect(), ..equation.clone() }
+fn structure(system: &[Equation]) -> Vec<Vec<Term>> {
+    system.iter().map(Equation::structure).collect()
 }
 
 impl Fit {

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use epde_core::{Equation, Jet, Term};
+use epde_core::{Equation, Jet};
 use epde_linalg::{Linearised, Normal};
 use epde_solver::Trajectory;
 use ndarray::Array1;
@@ -71,9 +71,7 @@ pub fn promising(
                 .iter()
                 .filter(|&&i| pool[i].0 == field)
                 .map(|&i| (coefficients[i], pool[i].1.clone()));
-            let mut rhs: Vec<(f64, Term)> = held.cloned().chain(own).collect();
-            rhs.sort_by(|a, b| a.1.complexity().total_cmp(&b.1.complexity()).then_with(|| a.1.cmp(&b.1)));
-            Equation { field, lhs: Jet::along(field, 0, 1).into(), rhs }
+            Equation { field, lhs: Jet::along(field, 0, 1).into(), rhs: held.cloned().chain(own).collect() }
         };
         (0..system.len()).map(equation).collect()
     };

@@ -38,7 +38,10 @@ pub struct Fitted {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(runs: &'a [Observed], orders: Orders) -> Result<Self, InferError> {
+    /// For derivatives up to these orders. Every test function vanishes at the ends of every axis.
+    pub fn new(runs: &'a [Observed], highest: Orders) -> Result<Self, InferError> {
+        let orders =
+            Orders(std::array::from_fn(|axis| highest[axis].max(u8::from(axis < runs[0].grid().ndim()))));
         Ok(Self { runs, scorer: Whitened::dense(runs, orders)? })
     }
 

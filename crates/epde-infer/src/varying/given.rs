@@ -40,8 +40,7 @@ pub fn judge_functions(
     let (runs, noise) = observe(runs, symbols.fields, &options.precisions, true)?;
     let highest =
         Jet::highest(Term::jets_of(models.iter().flat_map(Model::equations).flat_map(Equation::terms)));
-    let orders = Orders(std::array::from_fn(|axis| highest[axis].max(u8::from(axis < symbols.axes.len()))));
-    let problem = Problem::new(&runs, orders)?;
+    let problem = Problem::new(&runs, highest)?;
 
     monitor.stage("fitting");
     let mut judged = Vec::new();

@@ -4,6 +4,7 @@
 //! linear in the series, so the data's evidence sets the smoothness, compares structures and gives a band.
 
 mod basis;
+mod choice;
 mod evidence;
 mod fit;
 mod given;

@@ -3,34 +3,26 @@
 use std::collections::BTreeSet;
 
 use epde_core::observations::Observed;
-use epde_core::{Candidate, Equation, Jet, Leaf, Pool, Reach, Summary, Term, Token};
-use epde_diff::Orders;
-use epde_linalg::{Linearised, Normal, axpy, dot};
-use ndarray::Array2;
-use rayon::prelude::*;
+use epde_core::{Candidate, Equation, Jet, Leaf, Pool, Reach, Scorer, Summary, Term};
+use epde_linalg::dot;
 
 use super::Unknown;
+use super::choice::{Choice, MOST_TERMS, choose, picked, price};
 use super::fit::{Fitted, Problem, residual};
 use crate::conclusion::pareto;
 use crate::error::InferError;
 use crate::outcome::{Inference, Verdict};
-use crate::policy::{self, Price, RIVAL, Scale};
+use crate::policy::{self, Price, RIVAL};
 use crate::proposer::Monitor;
 use crate::ranking::Ranking;
 
-/// The members of each basis that the screening sees, and the share of their size that keeps them independent.
-const SCREENED: usize = 24;
-const RIDGE: f64 = 1e-9;
-/// The most terms, and the most functions among their coefficients.
-const MOST_TERMS: usize = 6;
-const MOST_FUNCTIONS: usize = 3;
 /// The equations with constants that the search starts from.
 const STARTS: usize = 4;
-/// With more points in the sketch, the search would take minutes.
-const MOST_POINTS: usize = 300_000;
+/// The most times that the terms are chosen, each time in the metric of the last choice.
+const ROUNDS: usize = 3;
 
-/// Adds a model with varying coefficients to an inference whose rankings hold no law of some field. It becomes the
-/// recommendation if it explains the data down to their noise.
+/// Adds a model with varying coefficients to an inference, for the fields that have no law or one with a formula in the
+/// coordinates. It becomes the recommendation if it explains the data down to their noise, and beats that formula.
 pub fn offer(
     mut inference: Inference,
     pool: &Pool,
@@ -38,110 +30,177 @@ pub fn offer(
     rankings: &[Ranking],
     monitor: &dyn Monitor,
 ) -> Result<Inference, InferError> {
-    // The derivative of a law fits because it hides the source.
-    let lacks_law =
-        |ranking: &Ranking| !ranking.nearly_fits() || ranking.best().is_some_and(policy::is_derivative);
     let Some(mut model) = inference.model.clone().or_else(|| inference.front.last().cloned()) else {
         return Ok(inference);
     };
     let (mut verdict, mut taken) = (Verdict::Found, pool.symbols.with_pressure().variables);
     let first = taken.len();
     for (field, ranking) in rankings.iter().enumerate() {
-        let wanted = lacks_law(ranking) && !monitor.should_stop();
-        let found = if wanted { search(pool, runs, field, ranking, monitor)? } else { None };
-        let Some((problem, fitted, own)) = found else {
-            verdict = verdict.max(ranking.verdict().min(Verdict::Approximate));
-            continue;
-        };
-        let name = |unknown: &Unknown| {
-            let term = &unknown.parts[0].2;
-            let diffuses =
-                term.principal().as_ref().unwrap_or(term).as_jet().is_some_and(|jet| jet.orders.total() == 2);
-            let usual = if *term == Term::ONE {
-                "s"
-            } else if diffuses {
-                "D"
-            } else {
-                "a"
-            };
-            let names =
-                [usual, "a", "b", "c"].map(str::to_owned).into_iter().chain((2..).map(|n| format!("a{n}")));
-            let name = names.into_iter().find(|name| !taken.contains(name)).unwrap_or_default();
-            taken.push(name.clone());
-            name
-        };
-        model.equations[field] = problem.estimate(&fitted, first, name).expanded();
-        verdict = verdict.max(own);
+        match (Search { pool, runs, field, ranking, monitor }).best()? {
+            Some(Found { problem, fitted, verdict: own }) => {
+                model.equations[field] =
+                    problem.estimate(&fitted, first, |own| name(own, &mut taken)).expanded();
+                verdict = verdict.max(own);
+            }
+            None => verdict = verdict.max(ranking.verdict().min(Verdict::Approximate)),
+        }
     }
     if model.equations.iter().all(|estimate| estimate.functions.is_empty()) {
         return Ok(inference);
     }
     if verdict < Verdict::Approximate {
-        (inference.verdict, inference.model, inference.nearly_fits) = (verdict, Some(model.clone()), true);
-        inference.rivals.clear();
+        let former = inference.model.replace(model.clone());
+        let is_rival = verdict == Verdict::Ambiguous && inference.verdict <= verdict;
+        inference.rivals = Vec::from_iter(former.filter(|_| is_rival));
+        (inference.verdict, inference.nearly_fits) = (verdict, true);
     }
     inference.front.push(model);
     inference.front = pareto(inference.front, inference.model.as_ref());
     Ok(inference)
 }
 
-/// The best equation of a field, if any of its coefficients vary, and the verdict on it.
-fn search<'a>(
-    pool: &Pool,
+/// The usual letter for a source, a diffusivity or another coefficient, unless it is taken.
+fn name(unknown: &Unknown, taken: &mut Vec<String>) -> String {
+    let term = &unknown.parts[0].2;
+    let usual = match term.principal().as_ref().unwrap_or(term).as_jet() {
+        _ if *term == Term::ONE => "s",
+        Some(jet) if jet.orders.total() == 2 => "D",
+        _ => "a",
+    };
+    let mut names =
+        [usual, "a", "b", "c"].map(str::to_owned).into_iter().chain((2..).map(|n| format!("a{n}")));
+    let name = names.find(|name| !taken.contains(name)).unwrap_or_default();
+    taken.push(name.clone());
+    name
+}
+
+/// The search for one field's equation.
+struct Search<'a> {
+    pool: &'a Pool<'a>,
     runs: &'a [Observed],
     field: usize,
-    ranking: &Ranking,
-    monitor: &dyn Monitor,
-) -> Result<Option<(Problem<'a>, Fitted, Verdict)>, InferError> {
-    let Some(best) =
-        ranking.best().filter(|_| ranking.scale.baseline().is_some_and(|b| b.null > RIVAL * b.rows))
-    else {
-        return Ok(None);
-    };
-    let order = policy::order(best) - u8::from(policy::is_derivative(best));
-    let lead = Jet::along(field, 0, order.max(1));
-    let of_lead = |candidate: &&Candidate| candidate.equations()[0].lhs.as_jet() == Some(lead);
-    let leaders =
-        ranking.candidates().filter(of_lead).take(1).chain(ranking.front().filter(of_lead).take(STARTS));
-    let leaders =
-        Vec::from_iter(leaders.map(|candidate| &candidate.equations()[0]).filter(|own| !own.rhs.is_empty()));
-    let Some(&rough) = leaders.first() else { return Ok(None) };
-    monitor.stage("searching for coefficients that vary");
+    ranking: &'a Ranking,
+    monitor: &'a dyn Monitor,
+}
 
-    let starts = Vec::from_iter(
-        leaders.iter().map(|own| BTreeSet::from_iter(own.terms().skip(1).map(polynomial_part))),
-    );
-    let mut terms = pool.terms(lead, Reach::Narrow, &Summary::new(runs))?;
-    terms.retain(|term| is_basic(term, lead) && polynomial_part(term) == *term);
-    terms.extend(starts.iter().flatten().cloned().chain([Term::ONE]));
-    let terms = BTreeSet::from_iter(terms.into_iter().filter(|term| pool.knowledge(field).leaves_open(term)));
-    let variations = |term: &Term| {
-        let (axes, space) = (pool.symbols.axes.len(), Vec::from_iter(1..pool.symbols.axes.len()));
-        let together = (axes > 2 && (*term == Term::ONE || term.principal().is_some())).then_some(space);
-        let each = [Vec::new()].into_iter().chain((0..axes).map(|axis| vec![axis])).chain(together);
-        Vec::from_iter(each.map(|axes| Unknown::of(term, &axes)))
-    };
-    let unknowns = Vec::from_iter(terms.iter().flat_map(variations));
+struct Found<'a> {
+    problem: Problem<'a>,
+    fitted: Fitted,
+    verdict: Verdict,
+}
 
-    let highest = Jet::highest(Term::jets_of(terms.iter().chain(rough.terms())));
-    let problem = Problem::new(
-        runs,
-        Orders(std::array::from_fn(|axis| highest[axis].max(u8::from(axis < pool.symbols.axes.len())))),
-    )?;
-    let known = pool.knowledge(field).bare(field, &rough.lhs);
-    let known = Equation { rhs: Vec::new(), ..known };
-    let Some((chosen, has_rival)) = choose(&problem, rough, &unknowns, &starts, ranking.scale, monitor)?
-    else {
-        return Ok(None);
-    };
-    let Some(fitted) = problem.fit(&known, &chosen, rough)? else { return Ok(None) };
-    let fits = fitted.posterior.chi2 <= ranking.scale.plausible(fitted.rows - fitted.posterior.effective);
-    let verdict = match (fits, has_rival) {
-        (false, _) => Verdict::Approximate,
-        (true, true) => Verdict::Ambiguous,
-        (true, false) => Verdict::Found,
-    };
-    Ok(pool.admits(&[problem.equation(&fitted)]).then_some((problem, fitted, verdict)))
+impl<'a> Search<'a> {
+    /// The equation of the lowest order that fits, or else that of first order.
+    fn best(&self) -> Result<Option<Found<'a>>, InferError> {
+        let has_signal = self.ranking.scale.baseline().is_some_and(|own| own.null > RIVAL * own.rows);
+        let Some(best) = self.ranking.best().filter(|_| has_signal) else { return Ok(None) };
+        // The derivative of a law fits because it hides the source.
+        let law = (self.ranking.nearly_fits() && !policy::is_derivative(best)).then_some(best);
+        let is_formula = |term: &Term| {
+            let reads_axis = term.expr().leaves().iter().any(|leaf| matches!(leaf, Leaf::Coordinate(_)));
+            reads_axis && !term.constants().is_empty()
+        };
+        if law.is_some_and(|law| !law.equations()[0].terms().any(is_formula)) {
+            return Ok(None);
+        }
+        self.monitor.stage("searching for coefficients that vary");
+        let mut first = None;
+        for order in law.map_or(1, policy::order)..=policy::order(best) {
+            match self.of_lead(Jet::along(self.field, 0, order), law)? {
+                Some(found) if found.verdict < Verdict::Approximate => return Ok(Some(found)),
+                found => first = first.or(found),
+            }
+        }
+        Ok(first.filter(|_| law.is_none()))
+    }
+
+    /// The best equation for a left-hand side, if any of its coefficients vary and it beats the `law` with a formula.
+    fn of_lead(&self, lead: Jet, law: Option<&Candidate>) -> Result<Option<Found<'a>>, InferError> {
+        let (scale, lhs) = (self.ranking.scale, Term::from(lead));
+        let (unknowns, mut starts) = self.unknowns(lead)?;
+        let highest = Jet::highest(Term::jets_of(unknowns.iter().map(|own| &own.parts[0].2).chain([&lhs])));
+        let problem = Problem::new(self.runs, highest)?;
+        let terms = Vec::from_iter(unknowns.iter().map(|own| own.parts[0].2.clone()));
+        let known = Equation { field: self.field, lhs: lhs.clone(), rhs: Vec::new() };
+        // The metric of a wrong equation may hide the derivatives that it lacks, so the first holds them all.
+        let Some(mut rough) = problem.scorer.starts(self.field, &lhs, &terms).into_iter().take(2).next_back()
+        else {
+            return Ok(None);
+        };
+        let mut found = None::<(Choice, Fitted)>;
+        for _ in (0..ROUNDS).take_while(|_| !self.monitor.should_stop()) {
+            let Some(choice) = choose(&problem, &rough, &unknowns, &starts, scale, self.monitor)? else {
+                break;
+            };
+            if let Some((last, _)) = found.as_mut().filter(|(last, _)| last.set == choice.set) {
+                *last = choice;
+                break;
+            }
+            let Some(fitted) = problem.fit(&known, &picked(&unknowns, &choice.set), &rough)? else { break };
+            let chosen =
+                fitted.unknowns.iter().map(|own| (self.pool.symbols.term_text(&own.parts[0].2), &own.axes));
+            tracing::debug!(chi2 = fitted.posterior.chi2, rows = fitted.rows, "{:?}", Vec::from_iter(chosen));
+            (rough, starts) = (problem.equation(&fitted), vec![choice.set.clone(), Vec::new()]);
+            found = Some((choice, fitted));
+        }
+        let Some((choice, fitted)) = found else { return Ok(None) };
+        let score = fitted.posterior.score + fitted.unknowns.iter().map(|own| price(own, scale)).sum::<f64>();
+        let ahead = law.map_or(Ok(f64::INFINITY), |law| self.score(&problem, law))? - score;
+        let fits = fitted.posterior.chi2 <= scale.plausible(fitted.rows - fitted.posterior.effective);
+        tracing::debug!(score, ahead, fits, choice.has_rival);
+        let verdict = match (fits, choice.has_rival || ahead < RIVAL) {
+            (false, _) => Verdict::Approximate,
+            (true, true) => Verdict::Ambiguous,
+            (true, false) => Verdict::Found,
+        };
+        let varies = fitted.unknowns.iter().any(|own| !own.axes.is_empty());
+        Ok((varies && ahead > 0.0 && self.pool.admits(&[rough])).then_some(Found {
+            problem,
+            fitted,
+            verdict,
+        }))
+    }
+
+    /// The score of an equation with a formula, on the same test functions.
+    fn score(&self, problem: &Problem, law: &Candidate) -> Result<f64, InferError> {
+        let equation = &law.equations()[0];
+        let left = problem.metric(equation)?.map(|metric| residual(metric.as_ref(), equation));
+        let price =
+            Price { length: Price::of(law).length - Price::of_lead(&equation.lhs).length, ..Price::of(law) };
+        Ok(left.map_or(f64::INFINITY, |left| dot(&left, &left)) + self.ranking.scale.cost(price))
+    }
+
+    /// Each way in which the coefficient of each term could vary, and the sets of numbers that the leaders hold.
+    fn unknowns(&self, lead: Jet) -> Result<(Vec<Unknown>, Vec<Vec<usize>>), InferError> {
+        let Self { pool, ranking, .. } = self;
+        let of_lead = |own: &&Candidate| own.equations()[0].lhs.as_jet() == Some(lead);
+        let leaders =
+            ranking.candidates().filter(of_lead).take(1).chain(ranking.front().filter(of_lead).take(STARTS));
+        let leaders =
+            leaders.map(|own| BTreeSet::from_iter(own.equations()[0].terms().skip(1).map(polynomial_part)));
+        let leaders = Vec::from_iter(leaders.chain([BTreeSet::new()]));
+        let mut terms = pool.terms(lead, Reach::Narrow, &Summary::new(self.runs))?;
+        terms.retain(|term| is_basic(term, lead) && polynomial_part(term) == *term);
+        terms.extend(leaders.iter().flatten().cloned().chain([Term::ONE]));
+        terms.retain(|term| {
+            pool.knowledge(self.field).leaves_open(term)
+                && Jet::highest(Term::jets_of([term]))[0] < lead.orders[0]
+        });
+        let variations = |term: &Term| {
+            let (axes, space) = (pool.symbols.axes.len(), Vec::from_iter(1..pool.symbols.axes.len()));
+            let together = (axes > 2 && (*term == Term::ONE || term.principal().is_some())).then_some(space);
+            let each = [Vec::new()].into_iter().chain((0..axes).map(|axis| vec![axis])).chain(together);
+            Vec::from_iter(each.map(|axes| Unknown::of(term, &axes)))
+        };
+        let unknowns = Vec::from_iter(BTreeSet::from_iter(&terms).into_iter().flat_map(variations));
+        let start = |leader: &BTreeSet<Term>| {
+            let is_held =
+                |&i: &usize| unknowns[i].axes.is_empty() && leader.contains(&unknowns[i].parts[0].2);
+            (0..unknowns.len()).filter(is_held).take(MOST_TERMS).collect()
+        };
+        let starts = leaders.iter().map(start).collect();
+        Ok((unknowns, starts))
+    }
 }
 
 /// A term without its factors that hold a coordinate or a constant, which a varying coefficient may stand for.
@@ -159,124 +218,4 @@ fn is_basic(term: &Term, lead: Jet) -> bool {
     let own = jets.iter().all(|jet| jet.variable == lead.variable);
     (degree == 1 && order <= if own { 2 } else { 0 })
         || (degree == 2 && own && order <= 1 && term.holds(Jet::of(lead.variable)))
-}
-
-/// The unknowns with the most evidence, unless all are numbers, and whether others are about as good.
-fn choose(
-    problem: &Problem,
-    rough: &Equation,
-    unknowns: &[Unknown],
-    starts: &[BTreeSet<Term>],
-    scale: Scale,
-    monitor: &dyn Monitor,
-) -> Result<Option<(Vec<Unknown>, bool)>, InferError> {
-    let Some(metric) = problem.metric(rough)? else { return Ok(None) };
-    let Some(sketch) = metric.sketch().filter(|sketch| sketch.points() <= MOST_POINTS) else {
-        return Ok(None);
-    };
-    // The sketch's error cancels where its terms balance, so the left-hand side is its own but for the exact residual.
-    let terms = Vec::from_iter(rough.rhs.iter().map(|(_, term)| Unknown::of(term, &[])));
-    let mut target = residual(metric.as_ref(), rough);
-    let columns = problem.columns(sketch.as_ref(), &terms, 1);
-    rough
-        .rhs
-        .iter()
-        .zip(&columns)
-        .for_each(|((coefficient, _), own)| axpy(*coefficient, &own[0], &mut target));
-
-    let price = |unknown: &Unknown| {
-        let coordinates =
-            unknown.axes.iter().map(|&axis| Term::from(Token::new(Leaf::Coordinate(axis), &[])));
-        scale
-            .cost(Price::of_term(&coordinates.fold(unknown.parts[0].2.clone(), |term, own| term.times(&own))))
-    };
-    let finalists =
-        screened(&problem.columns(sketch.as_ref(), unknowns, SCREENED), &target, unknowns, starts, price);
-    let mut columns = vec![Vec::new(); unknowns.len()];
-    let (mut scored, mut next) = (Vec::<(f64, Vec<usize>)>::new(), finalists);
-    while !next.is_empty() && !monitor.should_stop() {
-        let new = Vec::from_iter(BTreeSet::from_iter(
-            next.iter().flatten().copied().filter(|&i| columns[i].is_empty()),
-        ));
-        let own = problem.columns(sketch.as_ref(), &picked(unknowns, &new), usize::MAX);
-        new.iter().zip(own).for_each(|(&i, own)| columns[i] = own);
-        let score = |set: Vec<usize>| {
-            let (unknowns, columns) =
-                (picked(unknowns, &set), Vec::from_iter(set.iter().flat_map(|&i| &columns[i])));
-            let evidence =
-                problem.posterior(&unknowns, &columns, &target).map_or(f64::INFINITY, |own| own.score);
-            (evidence + unknowns.iter().map(price).sum::<f64>(), set)
-        };
-        scored.par_extend(next.into_par_iter().map(score));
-        scored.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let in_use = |i: usize| scored[0].1.iter().any(|&own| unknowns[own].parts == unknowns[i].parts);
-        next = moves(&scored[0].1, unknowns, |i| in_use(i) && unknowns[i].axes.len() < 2);
-        next.retain(|set| scored.iter().all(|(_, own)| own != set));
-    }
-    let Some((least, best)) = scored.first() else { return Ok(None) };
-    // A longer equation that is less probable has gained nothing by its length.
-    let holds = |set: &[usize], own: &Unknown| {
-        set.iter().any(|&i| {
-            unknowns[i].parts == own.parts && own.axes.iter().all(|axis| unknowns[i].axes.contains(axis))
-        })
-    };
-    let best = picked(unknowns, best);
-    let has_rival = scored[1..]
-        .iter()
-        .any(|(score, set)| *score < least + RIVAL && !best.iter().all(|own| holds(set, own)));
-    Ok(best.iter().any(|unknown| !unknown.axes.is_empty()).then_some((best, has_rival)))
-}
-
-fn picked(unknowns: &[Unknown], set: &[usize]) -> Vec<Unknown> {
-    set.iter().map(|&i| unknowns[i].clone()).collect()
-}
-
-/// The sets with one member fewer, and those with an allowed unknown in place of any other for its term.
-fn moves(set: &[usize], unknowns: &[Unknown], allowed: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-    let without = |&dropped: &usize| Vec::from_iter(set.iter().copied().filter(|&i| i != dropped));
-    let with = |added: usize| {
-        let others = set.iter().copied().filter(|&i| unknowns[i].parts != unknowns[added].parts);
-        Vec::from_iter(BTreeSet::from_iter(others.chain([added])))
-    };
-    let added = (0..unknowns.len()).filter(|&i| !set.contains(&i) && allowed(i)).map(with);
-    let functions = |set: &[usize]| set.iter().filter(|&&i| !unknowns[i].axes.is_empty()).count();
-    let all = set.iter().map(without).chain(added);
-    all.filter(|set| (1..=MOST_TERMS).contains(&set.len()) && functions(set) <= MOST_FUNCTIONS).collect()
-}
-
-/// The best two sets of each size that stepwise regression meets on a few members of each basis.
-fn screened(
-    columns: &[Vec<Vec<f64>>],
-    target: &[f64],
-    unknowns: &[Unknown],
-    starts: &[BTreeSet<Term>],
-    price: impl Fn(&Unknown) -> f64 + Sync,
-) -> Vec<Vec<usize>> {
-    let all = Vec::from_iter(columns.iter().flatten());
-    let design = Array2::from_shape_fn((all.len(), target.len()), |(j, i)| all[j][i]);
-    let normal = Normal { curvature: design.dot(&design.t()), descent: design.dot(&ndarray::aview1(target)) };
-    let first = |unknown: usize| columns[..unknown].iter().map(Vec::len).sum::<usize>();
-    let (rows, whole) = (target.len() as f64, dot(target, target));
-    let score = |set: Vec<usize>| {
-        let members = Vec::from_iter(set.iter().flat_map(|&i| first(i)..first(i + 1)));
-        let chi2 = normal.step(&members, RIDGE).map_or(whole, |(_, gain)| whole - gain);
-        let deviance = if chi2 > rows { rows * (1.0 + (chi2 / rows).ln()) } else { chi2 };
-        (deviance + 2.0 * members.len() as f64 + set.iter().map(|&i| price(&unknowns[i])).sum::<f64>(), set)
-    };
-    let (mut scored, mut seen) = (Vec::<(f64, Vec<usize>)>::new(), BTreeSet::new());
-    for start in starts.iter().chain([&BTreeSet::new()]) {
-        let is_start = |&i: &usize| unknowns[i].axes.is_empty() && start.contains(&unknowns[i].parts[0].2);
-        let mut current = score((0..unknowns.len()).filter(is_start).take(MOST_TERMS).collect());
-        while seen.insert(current.1.clone()) {
-            let next: Vec<_> = moves(&current.1, unknowns, |_| true).into_par_iter().map(score).collect();
-            current =
-                next.iter().chain([&current]).min_by(|a, b| a.0.total_cmp(&b.0)).cloned().unwrap_or(current);
-            scored.extend(next);
-        }
-    }
-    scored.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
-    scored.dedup_by(|a, b| a.1 == b.1);
-    let longest = scored.first().map_or(0, |(_, set)| set.len());
-    let of_size = |size: usize| scored.iter().filter(move |(_, set)| set.len() == size).take(2);
-    (1..=longest).flat_map(of_size).map(|(_, set)| set.clone()).collect()
 }

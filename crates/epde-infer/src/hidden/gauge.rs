@@ -1,0 +1,117 @@
+//! Changes of the hidden variable, which rewrite a system and leave its fit as it is.
+
+use std::collections::BTreeMap;
+
+use epde_core::{Equation, Jet, Term};
+use epde_solver::Track;
+
+use super::monomials;
+
+/// A coefficient has cancelled if it is less than this share of its parts.
+const CANCELLED: f64 = 0.05;
+
+/// The new state is `sign·h − amount·by`, where `by` is one or a measured field.
+pub struct Change {
+    hidden: usize,
+    sign: f64,
+    amount: f64,
+    by: Term,
+}
+
+/// For each field and term, the parts of its coefficient, each with the power of the amount that multiplies it.
+type Parts = BTreeMap<(usize, Term), Vec<(f64, i32)>>;
+
+impl Change {
+    pub fn mirror(hidden: usize) -> Self {
+        Self { hidden, sign: -1.0, amount: 0.0, by: Term::ONE }
+    }
+
+    /// The shifts that cancel a term of the system and make it no longer.
+    pub fn shifts(system: &[Equation], hidden: usize) -> Vec<Self> {
+        let length = |system: &[Equation]| system.iter().map(|own| own.rhs.len()).sum::<usize>();
+        let along = |by: Term| {
+            let shift = |amount: f64| Self { hidden, sign: 1.0, amount, by: by.clone() };
+            let root = |parts: Vec<(f64, i32)>| {
+                let of = |power: i32| parts.iter().filter(|own| own.1 == power).map(|own| own.0).sum::<f64>();
+                -of(0) / of(1)
+            };
+            let roots = shift(0.0).parts(system).into_values().map(root);
+            Vec::from_iter(roots.filter(|root| root.is_normal()).map(shift))
+        };
+        let all = monomials(hidden, 1).into_iter().flat_map(along);
+        all.filter(|shift| length(&shift.system(system)) <= length(system)).collect()
+    }
+
+    fn parts(&self, system: &[Equation]) -> Parts {
+        let (state, mut parts) = (Term::from(Jet::of(self.hidden)), Parts::new());
+        let mut add = |field: usize, from: &Equation, scale: f64, power: i32| {
+            for (coefficient, term) in &from.rhs {
+                let degree = term.factors().iter().find(|own| own.token.as_jet() == state.as_jet());
+                let degree = degree.map_or(0, |own| own.power);
+                // The binomial expansion of the old state's power.
+                let mut value = scale * coefficient * self.sign.powi(degree);
+                for k in 0..=degree {
+                    let term = term.times(&state.pow(-k)).times(&self.by.pow(k));
+                    parts.entry((field, term)).or_default().push((value, power + k));
+                    value *= f64::from(degree - k) / f64::from(k + 1);
+                }
+            }
+        };
+        system
+            .iter()
+            .for_each(|own| add(own.field, own, if own.field == self.hidden { self.sign } else { 1.0 }, 0));
+        self.by.as_jet().into_iter().for_each(|by| add(self.hidden, &system[by.variable], -1.0, 1));
+        parts
+    }
+
+    /// The system in the new state, without the terms that cancel.
+    pub fn system(&self, system: &[Equation]) -> Vec<Equation> {
+        let mut changed =
+            Vec::from_iter(system.iter().map(|own| Equation { rhs: Vec::new(), ..own.clone() }));
+        for ((field, term), parts) in self.parts(system) {
+            let parts = parts.iter().map(|&(value, power)| value * self.amount.powi(power));
+            let (sum, size) = (parts.clone().sum::<f64>(), parts.map(f64::abs).sum::<f64>());
+            changed[field].rhs.extend((sum.abs() > CANCELLED * size).then_some((sum, term)));
+        }
+        changed
+    }
+
+    /// The tracks with the new state.
+    pub fn tracks(&self, tracks: &[Track]) -> Vec<Track> {
+        let (jet, mut tracks) = (Jet::of(self.hidden), tracks.to_vec());
+        for Track { nodes, .. } in &mut tracks {
+            let state = self.sign * &nodes.values(&jet.into()) - self.amount * &nodes.values(&self.by.expr());
+            nodes.insert(jet, state);
+        }
+        tracks
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use epde_core::Symbols;
+    use epde_data::Axis;
+
+    use super::*;
+
+    #[test]
+    fn a_shift_by_a_measured_field_gives_lorenzs_own_form() {
+        let symbols =
+            Symbols { axes: vec![Axis::T], variables: ["u", "w", "h"].map(Into::into).into(), fields: 3 };
+        let parse = |text: &str| symbols.parse_model(text).unwrap().equations().to_vec();
+        let given = parse("u_t = h; w_t = 0.1*u*h + u^2 - 3*w; h_t = 270*u - 11*h - 10*u*w");
+        let truth = parse("u_t = h - 10*u; w_t = 0.1*u*h - 3*w; h_t = 280*u - h - 10*u*w");
+        let is_true = |(own, truth): (&Equation, &Equation)| {
+            let near =
+                |(value, term): &(f64, Term)| own.coefficient(term).is_some_and(|c| (c - value).abs() < 1e-9);
+            own.rhs.len() == truth.rhs.len() && truth.rhs.iter().all(near)
+        };
+        assert!(
+            Change::shifts(&given, 2).iter().any(|shift| shift
+                .system(&given)
+                .iter()
+                .zip(&truth)
+                .all(is_true))
+        );
+    }
+}
