@@ -33,7 +33,7 @@ impl Observed {
         let density = mean(&|_| 1.0);
         let sparse =
             |density: f64| ((SPARSE / pace as f64 / density).max(1.0).powi(12) / density).min(MOST_WIDENING);
-        let widening = density.mapv(sparse) * field.noise.inflation();
+        let widening = density.mapv(sparse) * (field.noise.inflation() * (1.0 + field.noise.pattern));
         match field.weights {
             Some(_) => {
                 widening

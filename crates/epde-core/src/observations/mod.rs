@@ -5,6 +5,7 @@ mod cuts;
 mod error;
 mod gaps;
 mod observed;
+mod pattern;
 mod pauses;
 mod piece;
 mod readings;

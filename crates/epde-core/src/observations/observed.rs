@@ -109,11 +109,15 @@ impl Observed {
     }
 }
 
-/// The degrees of freedom behind the estimate of a variable's noise; infinite if it was declared.
+/// The degrees of freedom behind the estimate of a variable's noise; infinite if it was declared or is a bound.
 pub fn noise_dof(runs: &[Observed], variable: usize) -> f64 {
     let fields = runs.iter().map(|run| &run.variables[variable]);
     let dof = |field: &Smoothed| {
-        if field.declared { f64::INFINITY } else { field.used().saturating_sub(field.size) as f64 }
+        if field.declared || field.noise.pattern > 0.0 {
+            f64::INFINITY
+        } else {
+            field.used().saturating_sub(field.size) as f64
+        }
     };
     fields.map(dof).sum::<f64>().max(1.0)
 }

@@ -132,6 +132,8 @@ impl<'a> Piece<'a> {
             {
                 let noise = &mut smoothed.noise;
                 noise.inflations[0] *= variance.max(noise.mean) / (noise.mean * noise.inflation());
+            } else if !self.is_series() && !smoothed.declared {
+                smoothed.noise.pattern = super::pattern::of(&smoothed);
             }
             Ok::<_, ObserveError>(smoothed)
         };

@@ -19,6 +19,8 @@ pub struct NoiseReport {
     pub correlation: Vec<f64>,
     /// Whether the size of the noise was declared, and not estimated.
     pub declared: bool,
+    /// Whether each point of a field keeps an offset of its own.
+    pub fixed_pattern: bool,
     /// For an input that is held from each sample to the next in every run, how often it steps.
     pub steps: Option<usize>,
     /// Samples that were used.
@@ -59,6 +61,7 @@ impl NoiseReport {
         let before = if self.used == 0 { Some(0) } else { self.steps };
         self.steps = before.zip(field.surface.switches()).map(|(before, switches)| before + switches.len());
         self.declared = field.declared;
+        self.fixed_pattern |= noise.pattern > 0.0;
         self.used += used;
         self.outliers += field.outliers;
     }

@@ -34,6 +34,8 @@ pub struct Noise {
     pub correlation: Vec<f64>,
     /// Along each axis, how many times more the correlation makes an average over many samples vary.
     pub inflations: Vec<f64>,
+    /// A bound on the variance that a fixed offset of each point adds to an average, as a multiple of the rest.
+    pub pattern: f64,
 }
 
 /// Samples, NaN where missing, and a fit that absorbed a share of their noise.

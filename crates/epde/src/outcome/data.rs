@@ -89,6 +89,9 @@ pub struct Noise {
     /// Whether the size was declared, and not estimated.
     #[serde(default)]
     pub declared: bool,
+    /// Whether each point of a field keeps an offset of its own.
+    #[serde(default)]
+    pub fixed_pattern: bool,
     /// The correlation between neighbouring samples, along each axis.
     pub correlation: Vec<Option<f64>>,
 }
@@ -167,6 +170,7 @@ impl VariableSummary {
             noise: noise.map(|noise| Noise {
                 shot: finite(noise.shot),
                 declared: noise.declared,
+                fixed_pattern: noise.fixed_pattern,
                 sigma: finite(noise.sigma),
                 relative: finite(noise.sigma / tally.rms()),
                 additive: finite(noise.additive),

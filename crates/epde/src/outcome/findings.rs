@@ -47,6 +47,9 @@ impl DataSummary {
             ];
             let counts = counts.into_iter().filter(|&(count, ..)| count > 0);
             lines.extend(counts.map(|(count, finding, what)| format!("{name} {finding} ({what}: {count})")));
+            if variable.noise.as_ref().is_some_and(|noise| noise.fixed_pattern) {
+                lines.push(format!("each point of {name} keeps an offset of its own, which counts as noise"));
+            }
         }
         let causes = [
             (Cause::Jump, "a value or a slope jumps, so the record is cut, at"),
