@@ -49,6 +49,11 @@ impl Outcome {
         epde::text::outcome(&self.0)
     }
 
+    /// The names of the measured variables.
+    fn variables(&self) -> Vec<String> {
+        self.0.data.symbols().variables
+    }
+
     /// An equation for `sympify`, which evaluates its text. So the text is made anew, and never taken from a file.
     fn sympy(&self, equation: &str) -> PyResult<String> {
         let symbols = self.0.data.symbols();

@@ -4,6 +4,7 @@ The scikit-learn estimators are in `epde_rs.optimizers`.
 """
 
 from ._commands import differentiate, discover, fit, simulate, sindy
+from ._estimates import Parameter
 from ._fields import Fields, HaltedError, Simulation
 from ._model import Equation, Model, Term
 from ._native import VERSION, EpdeError
@@ -17,6 +18,7 @@ __all__ = [
     "Fields",
     "HaltedError",
     "Model",
+    "Parameter",
     "Result",
     "Simulation",
     "Sweep",

@@ -69,7 +69,7 @@ def simulate(
     >>> simulate("u_tt = -u", initial={"u": 1, "u_t": 0}, until=10)
     """
     if isinstance(model, Model):
-        options["model"] = model.text
+        options = {"hidden": model.unmeasured or None, **options, "model": model.text}
     elif isinstance(model, str) and "=" in model and not os.path.isfile(model):
         options["model"] = model
     elif isinstance(model, str | os.PathLike):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from . import _estimates
 from ._native import Outcome
 
 if TYPE_CHECKING:
@@ -60,18 +61,34 @@ def _equation(equation: dict[str, Any]) -> Equation:
 
 
 class Model:
-    """One equation for each field."""
+    """One equation for each field.
+
+    `parameters` and `derived` hold the names of a fitted model, `functions` its coefficients that
+    vary, and `hidden` the trajectories of a state that the search found.
+    """
 
     def __init__(self, outcome: Outcome, model: dict[str, Any]) -> None:
         self._outcome = outcome
         self.equations = tuple(map(_equation, model["equations"]))
         self.complexity: float = model["complexity"]
         self.misfit: float | None = model["misfit"]
+        self.parameters = _estimates.parameters(model["parameters"])
+        self.derived = _estimates.parameters(model.get("fit", {}).get("derived", []))
+        functions, states = model.get("functions", []), model.get("hidden", [])
+        self.functions = {own["name"]: _estimates.function(own) for own in functions}
+        self.hidden = {own["name"]: _estimates.trajectories(own) for own in states}
+        self._formulas = [_estimates.formula(own) for own in functions]
 
     @property
     def text(self) -> str:
-        """The equations at full precision, separated by `;`."""
-        return "; ".join(equation.text for equation in self.equations)
+        """The equations at full precision, and the formulas of any functions, separated by `;`."""
+        return "; ".join([equation.text for equation in self.equations] + self._formulas)
+
+    @property
+    def unmeasured(self) -> list[str]:
+        """The fields that have an equation and had no data."""
+        measured = self._outcome.variables()
+        return [equation.field for equation in self.equations if equation.field not in measured]
 
     def to_sympy(self) -> "list[sympy.Eq]":
         """The equations, with each field as a function of the axes."""

@@ -10,7 +10,7 @@ fn a_label_stays_text_and_the_page_needs_no_network() {
     let data = Dataset::new(axes, variables, runs).unwrap();
     let page = epde::report::html(&Discovery::new(&data).run().unwrap(), &data).unwrap();
     assert!(page.contains("&lt;script&gt;alert(1)") && !page.contains("<script"));
-    assert!(page.contains("<math") && page.contains("class=\"pick\"") && page.contains("Derivative("));
+    assert!(page.contains("<math") && page.contains("type=\"radio\"") && page.contains("Derivative("));
     for unwanted in ["src=", "href=\"http", "<merror", "NaN"] {
         assert!(!page.contains(unwanted), "{unwanted}");
     }
@@ -34,8 +34,9 @@ fn the_solution_is_as_far_from_the_data_as_their_noise() {
     let data = oscillator(0.05);
     let mut outcome = Discovery::new(&data).run().unwrap();
     let page = epde::report::html(&outcome, &data).unwrap();
-    let per_cent = page.split("difference: ").nth(1).and_then(|rest| rest.split('%').next()).unwrap();
-    assert!((per_cent.parse::<f64>().unwrap() - 5.0).abs() < 0.6, "{per_cent}");
+    let miss = page.split("misses by ").nth(1).and_then(|rest| rest.split(' ').next()).unwrap();
+    let noise = &data.runs()[0].values(0) - &oscillator(0.0).runs()[0].values(0);
+    assert!((miss.parse::<f64>().unwrap() / noise.std(0.0) - 1.0).abs() < 0.12, "{miss}");
 
     for (text, note) in [("u_t^2 = u", "not linear in u_t"), ("u_t = 1 + u^2", "the solution blows up")] {
         outcome.model.as_mut().unwrap().equations[0] =
