@@ -1,16 +1,9 @@
 //! Data for timings, in any size. The search's constants were chosen on other equations.
 
-use std::fs;
-use std::path::Path;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use epde::config::Forecast;
 use epde::{Dataset, Experiment};
-use epde_data::{NoiseKind, Run, Variable};
-use epde_io::{to_csv, to_npz};
-
-/// The noise of a file, as a share of each field's root mean square.
-const NOISE: f64 = 0.02;
+use epde_data::{Run, Variable};
 
 /// A system, and the shape of its samples.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,24 +73,14 @@ impl Input {
             grid,
             ..Forecast::default()
         };
-        let simulation = epde::simulate(&Experiment { forecast, ..Experiment::default() })?;
-        anyhow::ensure!(simulation.failure().is_none(), "{self:?}: {:?}", simulation.failure());
-        let fields = simulation.summary.fields.iter().map(|field| Variable::field(&field.name)).collect();
-        Ok(Dataset::new(simulation.axes, fields, vec![Run::Grid(simulation.solution)])?)
+        solved(forecast)
     }
+}
 
-    /// Writes it with noise, as `npz` or `csv`, unless the folder holds that file.
-    pub fn write(self, folder: &Path, extension: &str) -> Result<()> {
-        let path = folder.join(self.name()).with_extension(extension);
-        if !path.exists() {
-            eprintln!("making {}", path.display());
-            let dataset = self.dataset()?.with_noise(NoiseKind::Rms, NOISE, 0);
-            let names: Vec<String> = dataset.variables().iter().map(|field| field.name.clone()).collect();
-            let encode = if extension == "csv" { to_csv } else { to_npz };
-            let bytes = encode(dataset.axes(), &names, dataset.runs()[0].as_grid().context("no grid")?)?;
-            fs::create_dir_all(folder)?;
-            epde::output::write_atomically(&path, bytes, false)?;
-        }
-        Ok(())
-    }
+/// The solution of a forecast, as data.
+pub fn solved(forecast: Forecast) -> Result<Dataset> {
+    let simulation = epde::simulate(&Experiment { forecast, ..Experiment::default() })?;
+    anyhow::ensure!(simulation.failure().is_none(), "{:?}", simulation.failure());
+    let fields = simulation.summary.fields.iter().map(|field| Variable::field(&field.name)).collect();
+    Ok(Dataset::new(simulation.axes, fields, vec![Run::Grid(simulation.solution)])?)
 }

@@ -8,11 +8,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-/// Runs a command, and shows what it said only if it fails.
-pub fn execute(command: &mut Command) -> Result<()> {
+/// Runs a command and returns what it printed. Its log is shown only if it fails.
+pub fn execute(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
     ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
-    Ok(())
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// A command for a script of `xtask/peers`, in a virtual environment that is made from PyPI if need be.

@@ -1,19 +1,20 @@
 //! Times the command on inputs of two sizes, on one thread and on two.
 
+mod cases;
 mod jobs;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 use clap::Args;
 use epde::Outcome;
 use epde::outcome::significant;
 
+use self::cases::Case;
 use self::jobs::Job;
 use crate::document::{self, Body, Section, row};
-use crate::inputs::Input;
 use crate::process::{self, Epde, Measured};
-use crate::truth::Truth;
 
 /// A command is repeated up to so many times, until it has taken so many seconds. The fastest run counts.
 const REPEATS: usize = 5;
@@ -27,26 +28,29 @@ pub struct Options {
     /// Only the rows whose command holds this text, such as `sindy` or `plane`.
     #[arg(long, default_value = "")]
     only: String,
+    /// A Python that has the package `epde_rs`, to time the same calls from there.
+    #[arg(long)]
+    python: Option<PathBuf>,
 }
 
 impl Job {
-    fn command(&self, input: Input) -> Vec<String> {
+    fn command(&self, input: &Case) -> Vec<String> {
         let fill = |argument: &str| match argument {
-            "FILE" => format!("{}.{}", input.name(), self.extension),
-            "TRUTH" => input.truth().join("; "),
+            "FILE" => format!("{}.{}", input.name, self.extension),
+            "TRUTH" => input.law.clone(),
             other => other.to_owned(),
         };
-        self.arguments.split('|').chain(input.flags().iter().copied()).map(fill).collect()
+        self.arguments.split('|').chain(input.flags.iter().map(String::as_str)).map(fill).collect()
     }
 
     fn title(&self) -> String {
         self.arguments
-            .replace("FILE", &format!("{}.{}", self.inputs[1].name(), self.extension))
+            .replace("FILE", &format!("{}.{}", self.inputs[1].name, self.extension))
             .replace('|', " ")
     }
 
-    fn prepare(&self, folder: &Path, input: Input) -> Result<()> {
-        let file = folder.join(input.name()).with_extension(self.extension);
+    fn prepare(&self, folder: &Path, input: &Case) -> Result<()> {
+        let file = folder.join(&input.name).with_extension(self.extension);
         input.write(folder, if self.extension == "csv" { "csv" } else { "npz" })?;
         if !file.exists() {
             let mut convert = process::python("writers", WRITERS, "convert.py")?;
@@ -55,7 +59,7 @@ impl Job {
         Ok(())
     }
 
-    fn measure(&self, epde: &Epde, folder: &Path, input: Input, threads: usize) -> Result<Measured> {
+    fn measure(&self, epde: &Epde, folder: &Path, input: &Case, threads: usize) -> Result<Measured> {
         self.prepare(folder, input)?;
         let mut command = self.command(input);
         command.extend((command[0] != "init").then(|| "--json".to_owned()));
@@ -71,18 +75,27 @@ impl Job {
         }
         Ok(best)
     }
+
+    /// The seconds of the same call from Python, if the package has one that takes arrays.
+    fn in_python(&self, python: &Path, folder: &Path) -> Result<Option<f64>> {
+        let (command, script) = (self.command(&self.inputs[1]), "xtask/peers/run_package.py");
+        if command[0] == "inspect" || self.arguments.contains("--out") {
+            return Ok(None);
+        }
+        let mut call = Command::new(std::path::absolute(python)?);
+        call.arg(crate::workspace().join(script)).args(command).current_dir(folder);
+        Ok(Some(process::execute(&mut call)?.trim().parse()?))
+    }
 }
 
 /// Whether a search recommends the truth; nothing for the other commands.
-fn answer(input: Input, measured: &Measured) -> Result<String> {
+fn answer(input: &Case, measured: &Measured) -> Result<String> {
     let outcome = match measured.output.as_deref().map(Outcome::from_json) {
         Ok(Ok(outcome)) => outcome,
         Ok(Err(_)) => return Ok(String::new()),
         Err(error) => return Ok(error.clone()),
     };
-    let truth = Truth::of(outcome.data.symbols(), input.truth())?;
-    let system = outcome.model.map(|model| model.parse(&truth.symbols)).transpose()?;
-    let right = system.and_then(|system| truth.error(&system)).is_some();
+    let right = input.is_recommended(&outcome);
     Ok(format!("{}, {}", if right { "right" } else { "wrong" }, outcome.verdict))
 }
 
@@ -92,6 +105,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut rows = vec![row([
         "Command",
         "Seconds",
+        "From Python",
         "MiB",
         "Answer",
         "Second core",
@@ -99,8 +113,8 @@ pub fn run(options: &Options) -> Result<()> {
         "Memory, 10x",
         "Answer on a tenth",
     ])];
-    for job in jobs::all().iter().filter(|job| job.title().contains(&options.only)) {
-        let [small, large] = job.inputs;
+    for job in jobs::all()?.iter().filter(|job| job.title().contains(&options.only)) {
+        let [small, large] = &job.inputs;
         let tenth = job.measure(&epde, &inputs, small, 2)?;
         let (alone, both) = (job.measure(&epde, &inputs, large, 1)?, job.measure(&epde, &inputs, large, 2)?);
         let ratios =
@@ -108,7 +122,9 @@ pub fn run(options: &Options) -> Result<()> {
         let [second, time, memory] = ratios.map(|ratio| format!("{ratio:.2}"));
         let (seconds, peak) = (significant(both.seconds, 2), format!("{:.0}", both.peak_mib));
         let (answer, lesser) = (answer(large, &both)?, answer(small, &tenth)?);
-        rows.push(row([&job.title(), &seconds, &peak, &answer, &second, &time, &memory, &lesser]));
+        let python = options.python.as_deref().map(|python| job.in_python(python, &inputs)).transpose()?;
+        let python = python.flatten().map(|seconds| significant(seconds, 2)).unwrap_or_default();
+        rows.push(row([&job.title(), &seconds, &python, &peak, &answer, &second, &time, &memory, &lesser]));
         eprintln!("{}", rows[rows.len() - 1].join(" | "));
     }
     let note = "Wall time and peak memory of the whole process on two threads, with the speed-up over one thread, \
