@@ -31,8 +31,18 @@ impl Default for Ann {
 impl Ann {
     /// The network of one field, whose `values` have the grid's shape. NaN marks a missing sample.
     pub fn network(&self, grid: &Grid, values: ArrayViewD<f64>) -> Result<Network, DiffError> {
+        self.network_until(grid, values, &|| false)
+    }
+
+    /// The same, as it stands once `stopped` says so.
+    pub fn network_until(
+        &self,
+        grid: &Grid,
+        values: ArrayViewD<f64>,
+        stopped: &dyn Fn() -> bool,
+    ) -> Result<Network, DiffError> {
         check_shape(grid, &values)?;
-        self.through(Self::nodes(grid).view(), values)
+        self.through(Self::nodes(grid).view(), values, stopped)
     }
 
     /// The points of a grid as a network takes them: one row each, in standard layout.
@@ -44,16 +54,22 @@ impl Ann {
         nodes
     }
 
-    fn through(&self, points: ArrayView2<f64>, values: ArrayViewD<f64>) -> Result<Network, DiffError> {
+    fn through(
+        &self,
+        points: ArrayView2<f64>,
+        values: ArrayViewD<f64>,
+        stopped: &dyn Fn() -> bool,
+    ) -> Result<Network, DiffError> {
         let Self { tolerance, max_width } = *self;
         check_setting("tolerance", tolerance, 0.0..=1.0)?;
         check_setting("max_width", max_width as f64, 12.0..=384.0)?;
         let values: Array1<f64> = values.iter().copied().collect();
-        Fit { tolerance, max_width, ..Fit::default() }.run(points, values.view()).map_err(|error| match error
-        {
-            FitError::TooFewSamples { needed, found } => DiffError::TooFewSamples { needed, found },
-            other => DiffError::Unsuitable(other.to_string()),
-        })
+        Fit { tolerance, max_width, ..Fit::default() }.run_until(points, values.view(), stopped).map_err(
+            |error| match error {
+                FitError::TooFewSamples { needed, found } => DiffError::TooFewSamples { needed, found },
+                other => DiffError::Unsuitable(other.to_string()),
+            },
+        )
     }
 }
 
@@ -67,14 +83,42 @@ impl Differentiator for Ann {
         grid: &'a Grid,
         values: ArrayViewD<'a, f64>,
     ) -> Result<Box<dyn Derivatives + 'a>, DiffError> {
-        Ok(Box::new(OnGrid { network: self.network(grid, values.view())?, grid, known: values }))
+        Until(*self, &|| false).fit(grid, values)
+    }
+
+    fn resample(&self, run: &ScatteredRun) -> Result<GridRun, DiffError> {
+        Until(*self, &|| false).resample(run)
+    }
+
+    fn until<'a>(&self, stopped: &'a (dyn Fn() -> bool + Sync)) -> Option<Box<dyn Differentiator + 'a>> {
+        Some(Box::new(Until(*self, stopped)))
+    }
+}
+
+struct Until<'s>(Ann, &'s (dyn Fn() -> bool + Sync));
+
+impl Differentiator for Until<'_> {
+    fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    fn fit<'a>(
+        &self,
+        grid: &'a Grid,
+        values: ArrayViewD<'a, f64>,
+    ) -> Result<Box<dyn Derivatives + 'a>, DiffError> {
+        Ok(Box::new(OnGrid {
+            network: self.0.network_until(grid, values.view(), self.1)?,
+            grid,
+            known: values,
+        }))
     }
 
     /// The local fits only say which nodes the samples surround. The values are the network's.
     fn resample(&self, run: &ScatteredRun) -> Result<GridRun, DiffError> {
         let GridRun { grid, values: local } = resample::by_local_fits(run)?;
         let on_grid = |(samples, local): (&Array1<f64>, &ArrayD<f64>)| {
-            let network = self.through(run.points.view(), samples.view().into_dyn())?;
+            let network = self.0.through(run.points.view(), samples.view().into_dyn(), self.1)?;
             OnGrid { network, grid: &grid, known: local.view() }.derivative(Orders::NONE)
         };
         let values = run.values.iter().zip(&local).map(on_grid).collect::<Result<_, _>>()?;

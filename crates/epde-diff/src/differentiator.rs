@@ -26,6 +26,11 @@ pub trait Differentiator: Send + Sync {
     fn resample(&self, run: &ScatteredRun) -> Result<GridRun, DiffError> {
         resample::by_local_fits(run)
     }
+
+    /// For a method whose fits are slow, a version that ends them early once `stopped` says so.
+    fn until<'a>(&self, _stopped: &'a (dyn Fn() -> bool + Sync)) -> Option<Box<dyn Differentiator + 'a>> {
+        None
+    }
 }
 
 /// The derivatives of one field.

@@ -85,6 +85,8 @@ pub enum InferError {
         most: usize,
     },
     /// A proposed equation has no finite fit.
-    #[error("`{0}` cannot be fitted: a term is undefined on these data, or the terms are linearly dependent")]
+    #[error(
+        "`{0}` cannot be fitted: a term is undefined on these data, the terms are linearly dependent, or solving failed"
+    )]
     Unfit(String),
 }

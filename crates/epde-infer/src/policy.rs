@@ -55,7 +55,7 @@ impl Price {
         let length = |Factor { token, power }: &Factor| raised(length(&token.expr), f64::from(*power));
         Self {
             parameters: 1.0 + term.constants().len() as f64,
-            length: term.factors().iter().map(length).sum(),
+            length: if *term == Term::ONE { SYMBOL } else { term.factors().iter().map(length).sum() },
         }
     }
 
@@ -393,6 +393,19 @@ impl Scale {
             && !self.fits(free)
             && added > 0.0
             && listed.chi2 < CONVERGENCE.powf(added) * free.chi2
+    }
+
+    /// Whether an equation of higher order only follows from a law of first order. The law's derivative does. So do its
+    /// multiples by operators in space, whose balanced terms can take up a flaw without paying for a small term.
+    pub fn follows_from(&self, law: &Candidate, other: &Candidate) -> bool {
+        let is_multiple = || {
+            let in_space = Jet::highest(Term::jets_of(law.equations().iter().flat_map(Equation::terms))).0
+                [1..]
+                .iter()
+                .any(|&order| order > 0);
+            in_space && self.is_flaw(law) && other.complexity() > law.complexity()
+        };
+        (self.fits(law) && is_derivative(other)) || is_multiple()
     }
 
     /// Whether another candidate says anything that the best does not. One that holds all its terms must gain more than

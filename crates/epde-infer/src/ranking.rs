@@ -47,12 +47,26 @@ impl Ranking {
         }
         if let Some(least) = self.candidates().map(|candidate| candidate.chi2).reduce(f64::min) {
             self.scale = self.scale.for_least(least);
-            if self.candidates().any(|own| policy::order(own) == 1 && self.scale.fits(own)) {
-                self.entries.retain(|entry| !policy::is_derivative(&entry.candidate));
-            }
+            self.drop_consequences();
             self.entries.iter_mut().for_each(|entry| entry.score = self.scale.score(&entry.candidate));
             self.entries
                 .sort_by(|a, b| a.score.total_cmp(&b.score).then_with(|| a.structure.cmp(&b.structure)));
+        }
+    }
+
+    /// Takes out the equations of higher order that only follow from a law of first order.
+    fn drop_consequences(&mut self) {
+        let (scale, is_first) = (self.scale, |own: &Candidate| policy::order(own) <= 1);
+        if self.candidates().all(is_first) {
+            return;
+        }
+        let simplest = |holds: &dyn Fn(&Candidate) -> bool| {
+            let laws = self.candidates().filter(|own| policy::order(own) == 1 && holds(own));
+            laws.min_by(|a, b| a.complexity().total_cmp(&b.complexity())).cloned()
+        };
+        for law in [simplest(&|own| scale.fits(own)), simplest(&|own| scale.is_flaw(own))].iter().flatten() {
+            self.entries
+                .retain(|entry| is_first(&entry.candidate) || !scale.follows_from(law, &entry.candidate));
         }
     }
 

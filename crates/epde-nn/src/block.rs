@@ -45,13 +45,16 @@ impl Block<'_> {
         Self { points, reads, rule: Box::new(rule) }
     }
 
-    /// The sum of the squared residuals.
+    /// The residual at each point.
+    pub fn residuals(&self, networks: &[Network]) -> Vec<f64> {
+        let chunks = self.chunks().collect::<Vec<_>>().into_par_iter();
+        chunks.flat_map_iter(|rows| self.evaluate(networks, rows).1.values).collect()
+    }
+
+    /// The sum of their squares.
     pub fn loss(&self, networks: &[Network]) -> f64 {
-        let loss = |rows: Slice| {
-            let values = self.evaluate(networks, rows).1.values;
-            values.dot(&values)
-        };
-        self.chunks().collect::<Vec<_>>().into_par_iter().map(loss).collect::<Vec<f64>>().iter().sum()
+        let residuals = self.residuals(networks);
+        epde_linalg::dot(&residuals, &residuals)
     }
 
     /// The points, in chunks for one pass each.

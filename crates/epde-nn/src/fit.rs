@@ -15,6 +15,8 @@ const SAMPLES_PER_WEIGHT: (usize, usize) = (6, 64);
 /// Training at one width ends after this many steps, or when steps times weights reach the second number.
 const MOST_STEPS: (usize, usize) = (150, 40_000);
 const PATIENCE: Patience = Patience::new(15, 0.97);
+/// A network does not widen past this many weights.
+const MOST_WEIGHTS: usize = 1200;
 /// The precision of the weights' normal prior.
 const PRIOR: f64 = 0.2;
 /// Above this relative error a network may be too narrow to see the signal at all, so it grows anyway.
@@ -64,6 +66,16 @@ impl Default for Fit {
 impl Fit {
     /// Fits `values` at `points`, which has a row for each. Values that are not finite are left out.
     pub fn run(&self, points: ArrayView2<f64>, values: ArrayView1<f64>) -> Result<Network, FitError> {
+        self.run_until(points, values, &|| false)
+    }
+
+    /// The same, but it returns the network as it stands once `stopped` says so.
+    pub fn run_until(
+        &self,
+        points: ArrayView2<f64>,
+        values: ArrayView1<f64>,
+        stopped: &dyn Fn() -> bool,
+    ) -> Result<Network, FitError> {
         crate::device::fault().map_or(Ok(()), |fault| Err(FitError::NoDevice(fault)))?;
         let finite = points.iter().all(|coordinate| coordinate.is_finite());
         if points.nrows() != values.len() || !(1..=4).contains(&points.ncols()) || !finite {
@@ -92,12 +104,12 @@ impl Fit {
         let held_out = samples(held_out, usize::MAX);
         let train = |network: Network| {
             let training = samples(training, SAMPLES_PER_WEIGHT.0 * network.size());
-            self.train(network, training, &held_out)
+            self.train(network, training, &held_out, stopped)
         };
         let (mut network, mut error) = train(Network::new(inputs, output, self.seed));
-        while let Some(wider) =
-            network.widened().filter(|n| error > self.tolerance && n.width() <= self.max_width)
-        {
+        while let Some(wider) = network.widened().filter(|n| {
+            error > self.tolerance && n.width() <= self.max_width && n.size() <= MOST_WEIGHTS && !stopped()
+        }) {
             let (wider, wider_error) = train(wider);
             if wider_error > gain * error && error < BLIND {
                 break;
@@ -107,15 +119,21 @@ impl Fit {
         tracing::debug!(width = network.width(), error, "a network was fitted");
         let all = samples(&rows, SAMPLES_PER_WEIGHT.1 * network.size());
         let steps = if points.ncols() == 1 { LAST_STEPS.0 } else { LAST_STEPS.1 };
-        Ok(descend(network.clone(), all).take(steps).last().unwrap_or(network))
+        Ok(descend(network.clone(), all, stopped).take(steps).last().unwrap_or(network))
     }
 
     /// The network that did best on the held-out samples, and its error there.
-    fn train(&self, network: Network, training: Block, held_out: &Block) -> (Network, f64) {
+    fn train(
+        &self,
+        network: Network,
+        training: Block,
+        held_out: &Block,
+        stopped: &dyn Fn() -> bool,
+    ) -> (Network, f64) {
         let error = |network: &Network| held_out.loss(std::slice::from_ref(network)).sqrt();
         let mut best = (network.clone(), error(&network));
         let (mut patience, steps) = (PATIENCE, MOST_STEPS.0.min(MOST_STEPS.1 / network.size()));
-        for network in descend(network, training).take(steps) {
+        for network in descend(network, training, stopped).take(steps) {
             let error = error(&network);
             if error < best.1 {
                 best = (network, error);
@@ -129,10 +147,13 @@ impl Fit {
 }
 
 /// The network after each step. The weights have a normal prior, against noise as large as the residuals.
-fn descend(network: Network, samples: Block) -> impl Iterator<Item = Network> {
+fn descend(network: Network, samples: Block, stopped: &dyn Fn() -> bool) -> impl Iterator<Item = Network> {
     let mut trainer = Trainer::new(vec![network]);
     let mut variance = samples.loss(&trainer.networks);
     std::iter::from_fn(move || {
+        if stopped() {
+            return None;
+        }
         let decay = PRIOR * variance / samples.points.nrows() as f64;
         variance = trainer.step(std::slice::from_ref(&samples), decay)?;
         Some(trainer.networks[0].clone())

@@ -10,7 +10,7 @@ use crate::pass::{CHUNK, Pass};
 /// The widths that a network grows through with one axis, where it has one hidden layer.
 const SERIES_WIDTHS: &[usize] = &[12, 24, 48, 96, 192, 384];
 /// The same with several axes, where it has two.
-const FIELD_WIDTHS: &[usize] = &[12, 20, 28];
+const FIELD_WIDTHS: &[usize] = &[12, 20, 28, 36];
 
 /// A value's centre, and the distance from it that counts as one.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use epde_core::{Fitness, Fitted, Symbols};
 use epde_data::{Axis, GridRun};
 
-use crate::{FromData, SolveError, System};
+use crate::{FromData, SolveError, Stopped, System};
 
 /// The solves that a search may ask for: of series, and of fields.
 const SERIES_SOLVES: usize = 200;
@@ -18,6 +18,7 @@ const SLACK: f64 = 3e-5;
 pub struct Integrator<'a> {
     symbols: &'a Symbols,
     runs: &'a [GridRun],
+    cancelled: Stopped<'a>,
 }
 
 impl<'a> Integrator<'a> {
@@ -31,7 +32,12 @@ impl<'a> Integrator<'a> {
                 "the fitness `integrator` needs a time axis, and the data have none",
             ));
         }
-        Ok(Self { symbols, runs })
+        Ok(Self { symbols, runs, cancelled: &|| false })
+    }
+
+    /// Makes the solves fail once `cancelled` says so.
+    pub fn until(self, cancelled: Stopped<'a>) -> Self {
+        Self { cancelled, ..self }
     }
 
     /// Nothing if the system is no evolution equation, or if a solution halts or outgrows its grid.
@@ -41,7 +47,10 @@ impl<'a> Integrator<'a> {
         let mut squares = vec![0.0; equations.len()];
         for run in self.runs {
             let work = LEAST_WORK.max(WORK_PER_SAMPLE * run.grid.len() as f64);
-            let solved = FromData { slack: SLACK, ..FromData::whole(&system, run, work) }.solve().ok()?;
+            let solved =
+                FromData { slack: SLACK, cancelled: self.cancelled, ..FromData::whole(&system, run, work) }
+                    .solve()
+                    .ok()?;
             if solved.halt.is_some() || solved.unresolved_at().is_some() {
                 return None;
             }

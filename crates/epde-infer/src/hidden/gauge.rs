@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use epde_core::{Equation, Jet, Term};
+use epde_core::{Equation, Jet, Real, Term};
 use epde_solver::Track;
 
 use super::monomials;
+use crate::policy::Price;
 
 /// A coefficient has cancelled if it is less than this share of its parts.
-const CANCELLED: f64 = 0.05;
+const CANCELLED: f64 = 0.015;
 
 /// The new state is `sign·h − amount·by`, where `by` is one or a measured field.
+#[derive(Clone)]
 pub struct Change {
     hidden: usize,
     sign: f64,
@@ -21,15 +23,36 @@ pub struct Change {
 /// For each field and term, the parts of its coefficient, each with the power of the amount that multiplies it.
 type Parts = BTreeMap<(usize, Term), Vec<(f64, i32)>>;
 
+/// The convention prefers the fewest terms, then the fewest constants, and then the shortest description.
+fn preference(system: &[Equation]) -> (usize, usize, Real) {
+    let terms = || system.iter().flat_map(|own| own.terms().skip(1));
+    let length: f64 = terms().map(|term| Price::of_term(term).length).sum();
+    (terms().count(), terms().filter(|&term| *term == Term::ONE).count(), length.into())
+}
+
+/// The forms that one or two shifts lead to and that the convention prefers, the best first.
+pub fn preferred(system: &[Equation], hidden: usize) -> Vec<(Vec<Change>, Vec<Equation>)> {
+    let (own, mut forms) = (preference(system), Vec::new());
+    for (first, once) in Change::shifts(system, hidden).filter(|(_, once)| preference(once).0 <= own.0 + 2) {
+        forms.extend(
+            Change::shifts(&once, hidden).map(|(second, twice)| (vec![first.clone(), second], twice)),
+        );
+        forms.push((vec![first], once));
+    }
+    forms.retain(|(_, form)| preference(form) < own);
+    forms.sort_by_cached_key(|(shifts, form)| (preference(form), shifts.len()));
+    forms.dedup_by_key(|(_, form)| preference(form));
+    forms
+}
+
 impl Change {
     pub fn mirror(hidden: usize) -> Self {
         Self { hidden, sign: -1.0, amount: 0.0, by: Term::ONE }
     }
 
-    /// The shifts that cancel a term of the system and make it no longer.
-    pub fn shifts(system: &[Equation], hidden: usize) -> Vec<Self> {
-        let length = |system: &[Equation]| system.iter().map(|own| own.rhs.len()).sum::<usize>();
-        let along = |by: Term| {
+    /// The shifts that cancel a term of the system, each with the system that it gives.
+    fn shifts(system: &[Equation], hidden: usize) -> impl Iterator<Item = (Self, Vec<Equation>)> {
+        let along = move |by: Term| {
             let shift = |amount: f64| Self { hidden, sign: 1.0, amount, by: by.clone() };
             let root = |parts: Vec<(f64, i32)>| {
                 let of = |power: i32| parts.iter().filter(|own| own.1 == power).map(|own| own.0).sum::<f64>();
@@ -38,8 +61,7 @@ impl Change {
             let roots = shift(0.0).parts(system).into_values().map(root);
             Vec::from_iter(roots.filter(|root| root.is_normal()).map(shift))
         };
-        let all = monomials(hidden, 1).into_iter().flat_map(along);
-        all.filter(|shift| length(&shift.system(system)) <= length(system)).collect()
+        monomials(hidden, 1).into_iter().flat_map(along).map(|shift| (shift.clone(), shift.system(system)))
     }
 
     fn parts(&self, system: &[Equation]) -> Parts {
@@ -106,12 +128,6 @@ mod tests {
                 |(value, term): &(f64, Term)| own.coefficient(term).is_some_and(|c| (c - value).abs() < 1e-9);
             own.rhs.len() == truth.rhs.len() && truth.rhs.iter().all(near)
         };
-        assert!(
-            Change::shifts(&given, 2).iter().any(|shift| shift
-                .system(&given)
-                .iter()
-                .zip(&truth)
-                .all(is_true))
-        );
+        assert!(preferred(&given, 2)[0].1.iter().zip(&truth).all(is_true));
     }
 }

@@ -21,7 +21,7 @@ use crate::conclusion::conclude;
 use crate::error::InferError;
 use crate::method::Options;
 use crate::outcome::{Finding, HiddenState, Inference, Verdict};
-use crate::policy::{Price, RIVAL, Scale};
+use crate::policy::{RIVAL, Scale};
 use crate::proposer::Monitor;
 use crate::ranking::Ranking;
 use crate::solution::{Anchor, Yardstick, tracks};
@@ -30,8 +30,10 @@ use crate::solution::{Anchor, Yardstick, tracks};
 const MOST_VARIABLES: usize = 4;
 const MOST_SAMPLES: usize = 20_000;
 /// How many of the full systems are made sparse, and in how many rounds.
-const PRUNED: usize = 4;
+const PRUNED: usize = 8;
 const ROUNDS: usize = 8;
+/// How many other forms of a system are tried.
+const FORMS: usize = 3;
 
 /// Finds a first-order system whose last field was not measured. `runs` hold the other variables.
 ///
@@ -72,7 +74,11 @@ pub fn infer_hidden(
     let bar = fits.first().map_or(0.0, |best| E * best.candidate.chi2.max(best.candidate.dof) + RIVAL);
     fits.retain(|fit| fit.candidate.chi2 < bar);
     fits.truncate(PRUNED);
-    let mut fits: Vec<Fit> = fits.into_par_iter().flat_map(|full| search.pruned(full)).collect();
+    let fits: Vec<Fit> = fits.into_par_iter().flat_map(|full| search.pruned(full)).collect();
+    let first = search.ranking(&fits);
+    let contends = |fit: &Fit| first.behind(&fit.candidate) < 4.0 * RIVAL && !monitor.should_stop();
+    let conventional = |fit: Fit| if contends(&fit) { search.conventional(fit) } else { fit };
+    let mut fits: Vec<Fit> = fits.into_par_iter().map(conventional).collect();
     fits.retain(|fit| pool.admits(fit.candidate.equations()));
 
     let candidates = fits.len() as u64;
@@ -146,20 +152,12 @@ impl Search<'_> {
         for _ in (0..ROUNDS).take_while(|_| !self.monitor.should_stop()) {
             let Fit { entry, anchor, candidate } = &fits[best];
             let scale = self.scale().for_least(candidate.chi2);
-            let sparser = selection::promising(self, entry, &anchor.trajectory, scale);
-            let mut systems = Vec::from_iter(sparser.into_iter().map(|system| (system, None)));
-            // The full system has so many terms that every shift cancels one.
-            let shifts = (best > 0).then(|| Change::shifts(candidate.equations(), entry.hidden));
-            systems.extend(
-                shifts.into_iter().flatten().map(|own| (own.system(candidate.equations()), Some(own))),
-            );
-            // A system may fail from the old state's trajectory and fit from the shifted one.
-            systems.retain(|(system, shift)| tried.insert((structure(system), shift.is_some())));
-            let fit = |(system, shift): (_, Option<Change>)| match shift {
-                Some(shift) => self.fit(entry, system, &shift.tracks(&anchor.tracks)),
-                None => self.fit(entry, system, &anchor.tracks),
-            };
-            let new: Vec<Fit> = systems.into_par_iter().filter_map(fit).collect();
+            let mut systems = selection::promising(self, entry, &anchor.trajectory, scale);
+            systems.retain(|system| tried.insert(Vec::from_iter(system.iter().map(Equation::structure))));
+            let new: Vec<Fit> = systems
+                .into_par_iter()
+                .filter_map(|system| self.fit(entry, system, &anchor.tracks))
+                .collect();
             fits.extend(new);
             let score = |&place: &usize| scale.score(&fits[place].candidate);
             match (0..fits.len()).min_by(|a, b| score(a).total_cmp(&score(b))) {
@@ -174,29 +172,24 @@ impl Search<'_> {
         Scale::new(Some(self.yardstick.baseline), self.pool.symbols.fields - 1)
     }
 
-    /// Systems that a shift of the state turns into each other are listed once. The convention is the fewest terms,
-    /// then the fewest constants, and then the shortest description.
+    /// A fit in the form that the convention prefers. The prior on the sizes of terms would choose another, though
+    /// all are one system.
+    fn conventional(&self, fit: Fit) -> Fit {
+        let Fit { entry, anchor, candidate } = &fit;
+        let shifted = |(shifts, system): (Vec<Change>, Vec<Equation>)| {
+            let tracks = shifts.iter().fold(anchor.tracks.clone(), |tracks, shift| shift.tracks(&tracks));
+            self.fit(entry, system, &tracks).filter(|own| own.candidate.chi2 < candidate.chi2 + RIVAL)
+        };
+        let preferred =
+            gauge::preferred(candidate.equations(), entry.hidden).into_iter().take(FORMS).find_map(shifted);
+        preferred.map_or(fit, |own| self.conventional(own))
+    }
+
     fn ranking(&self, fits: &[Fit]) -> Ranking {
-        let hidden = self.pool.symbols.fields - 1;
-        let key = |own: &Candidate| {
-            let constants = own.equations().iter().filter_map(|equation| equation.coefficient(&Term::ONE));
-            (own.model.parameters().len(), constants.count(), Price::of(own).length)
-        };
-        let all = || fits.iter().map(|fit| &fit.candidate);
-        let is_shifted = |own: &Candidate| {
-            let shifts = Change::shifts(own.equations(), hidden);
-            let forms = Vec::from_iter(shifts.iter().map(|shift| structure(&shift.system(own.equations()))));
-            let is_preferred = |other: &&Candidate| key(other) < key(own) && other.chi2 < own.chi2 + RIVAL;
-            all().filter(is_preferred).any(|other| forms.contains(&structure(other.equations())))
-        };
-        let mut ranking = Ranking::new(Some(self.yardstick.baseline), hidden);
-        ranking.extend(all().filter(|own| !is_shifted(own)).cloned());
+        let mut ranking = Ranking::new(Some(self.yardstick.baseline), self.pool.symbols.fields - 1);
+        ranking.extend(fits.iter().map(|fit| fit.candidate.clone()));
         ranking
     }
-}
-
-fn structure(system: &[Equation]) -> Vec<Vec<Term>> {
-    system.iter().map(Equation::structure).collect()
 }
 
 impl Fit {

@@ -10,7 +10,7 @@ use crate::outcome::Verdict::{self, Ambiguous, Approximate, Found};
 const ROWS: f64 = 100.0;
 
 fn symbols() -> Symbols {
-    Symbols { axes: vec![Axis::T], variables: vec!["u".into(), "v".into()], fields: 1 }
+    Symbols { axes: vec![Axis::T, Axis::X], variables: vec!["u".into(), "v".into()], fields: 1 }
 }
 
 /// The coefficient of each term stands for its size, as a share of the left-hand side.
@@ -152,4 +152,9 @@ fn solving_confirms_lowers_replaces_or_rescues_a_recommendation() {
     assert_eq!(after_solving(Approximate, Some(0), &[miss(f64::INFINITY), miss(0.9)]), (None, Verdict::None));
     assert_eq!(after_solving(Verdict::None, None, &[miss(0.9), miss(0.3)]), (Some(1), Approximate));
     assert_eq!(after_solving(Verdict::None, None, &[Some(Miss::new(&[1.0], &[1.0], &[1.0]))]).0, None);
+}
+
+#[test]
+fn a_multiple_of_a_law_cannot_take_up_its_flaw() {
+    check(1e15, &[("u_t = u_xx", 1e10), ("u_tt = 0.5*u_xxxx + 0.5*u_txx + 0.1*u_ttxx", 98.0)], Approximate);
 }

@@ -1,7 +1,7 @@
 //! The scorer of equations with delays.
 
 use epde_core::observations::{Observed, noise_dof};
-use epde_core::{Baseline, Candidate, Model, Projection, ScoreError, Scorer};
+use epde_core::{Baseline, Candidate, Jet, Model, Projection, ScoreError, Scorer};
 use epde_data::arrays::flat;
 
 use crate::KindError;
@@ -16,11 +16,15 @@ const FEWEST_ROWS: usize = 12;
 const MOST_WORK: f64 = 3e8;
 /// The starts that are tried for a delay.
 const STARTS: usize = 150;
+/// A first fit integrates an equation over about this many functions of the spline.
+const MEMORY: f64 = 4.0;
 
 /// Scores equations on the samples that have some length of history before them, and fits delays up to that length.
 pub struct Delayed {
     collocation: Collocation,
     reach: f64,
+    /// One over the time that a few functions of the spline span.
+    rate: f64,
 }
 
 /// The length of the longest run.
@@ -68,7 +72,12 @@ impl Delayed {
         let counts =
             (0..fields).map(|field| ((rows.len() - missing[field]) as f64, noise_dof(runs, field))).collect();
         let record = Record::new(Clock::Time, times, variables, rows);
-        Ok(Self { collocation: Collocation { record, driving: vec![Vec::new(); fields], counts }, reach })
+        let rate = runs[0].resolution()[0] as f64 / (MEMORY * span(&runs[..1]));
+        Ok(Self {
+            rate,
+            collocation: Collocation { record, driving: vec![Vec::new(); fields], counts },
+            reach,
+        })
     }
 
     /// The model with each parameter that sets a delay at the best of a grid of values, one after the other. Of
@@ -116,10 +125,13 @@ impl Delayed {
         fit.flatten().map_or_else(|| model.clone(), |(fitted, _)| fitted)
     }
 
-    /// The metrics of the left-hand sides alone, in which least squares fits the integrals of the equations.
+    /// Metrics in which least squares fits leaky integrals of the equations. Whole integrals would drift, and hide a delay.
     fn integrated(&self, model: &Model) -> Vec<Box<dyn Projection + '_>> {
         let mut bare = model.equations().to_vec();
-        bare.iter_mut().for_each(|equation| equation.rhs.clear());
+        for equation in &mut bare {
+            let order = Jet::highest(equation.lhs.expr().jets())[0];
+            equation.rhs = vec![(self.rate.powi(order.into()), Jet::of(equation.field).into())];
+        }
         self.collocation.linearise(&Model::free(bare))
     }
 

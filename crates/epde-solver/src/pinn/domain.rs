@@ -7,6 +7,7 @@ use epde_nn::{Block, Network, Trainer};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use super::effort::{Effort, POINTS_PER_WEIGHT};
+use crate::Stopped;
 
 /// The most samples at which a solution is compared with the data.
 const MOST_SAMPLES: usize = 8192;
@@ -30,9 +31,14 @@ pub(super) struct Domain {
 }
 
 impl Domain {
-    pub fn new(run: &GridRun, fields: usize, time: Option<usize>) -> Result<Self, DiffError> {
+    pub fn new(
+        run: &GridRun,
+        fields: usize,
+        time: Option<usize>,
+        stopped: Stopped,
+    ) -> Result<Self, DiffError> {
         let ann = Ann { tolerance: Effort::of(run.grid.ndim()).data_tolerance, ..Ann::default() };
-        let data = run.values.iter().map(|values| ann.network(&run.grid, values.view()));
+        let data = run.values.iter().map(|values| ann.network_until(&run.grid, values.view(), stopped));
         let data = data.collect::<Result<Vec<_>, _>>()?;
         let axes = (0..run.grid.ndim()).map(|axis| run.grid.coordinates(axis));
         let ends = axes.map(|along| [along[0], along[along.len() - 1]]).collect();
@@ -49,8 +55,22 @@ impl Domain {
         };
         let mut domain =
             Self { ends, time, data, start: Vec::new(), samples: (0..fields).map(known).collect() };
-        domain.start = domain.data[..fields].iter().map(|network| domain.off_the_data(network)).collect();
+        domain.start =
+            domain.data[..fields].iter().map(|network| domain.off_the_data(network, stopped)).collect();
         Ok(domain)
+    }
+
+    /// How hard to work. The conditions of a field are no better known than its samples, so no solution need meet
+    /// them more closely than the data's own network does.
+    pub fn effort(&self) -> Effort {
+        let mut effort = Effort::of(self.ends.len());
+        if self.ends.len() > 1 {
+            let noise =
+                (0..self.start.len()).map(|field| self.misfit(field, &self.data).sqrt()).fold(0.0, f64::max);
+            effort.converged = noise.clamp(effort.converged, effort.widen_at.end);
+            effort.widen_at.start = effort.converged;
+        }
+        effort
     }
 
     /// Points that fill the box evenly. Ranges that do not overlap share no point.
@@ -76,7 +96,7 @@ impl Domain {
     /// The network with a bump added, which leaves the conditions alone. Started on the data, a solve of
     /// an equation that hardly constrains its solution would stay there and score well. From here, only
     /// the equation can lead it back.
-    fn off_the_data(&self, network: &Network) -> Network {
+    fn off_the_data(&self, network: &Network, stopped: Stopped) -> Network {
         let wider = network.widened().filter(|_| network.width() < START_WIDTH);
         let start = wider.unwrap_or_else(|| network.clone());
         let points = self.points(0..POINTS_PER_WEIGHT * start.size());
@@ -84,7 +104,7 @@ impl Domain {
         let values = network.derivatives(points.view(), &[[0; 4]]).remove_axis(Axis(0)) + bump;
         let target = [Block::matching(0, [0; 4], points, values, 1.0 / network.spread())];
         let mut trainer = Trainer::new(vec![start]);
-        (0..START_STEPS).try_for_each(|_| trainer.step(&target, 0.0).map(drop));
+        (0..START_STEPS).take_while(|_| !stopped()).try_for_each(|_| trainer.step(&target, 0.0).map(drop));
         trainer.networks.remove(0)
     }
 

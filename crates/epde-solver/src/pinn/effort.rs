@@ -16,6 +16,8 @@ pub(super) struct Effort {
     /// The residuals at which wider networks are worth a try, and how many tries there are.
     pub widen_at: std::ops::Range<f64>,
     pub widenings: usize,
+    /// The candidates for each collocation point.
+    pub candidates: usize,
     /// The solves that a search may ask for.
     pub solves: usize,
 }
@@ -29,6 +31,7 @@ const SERIES: Effort = Effort {
     patience: Patience::new(15, 0.8),
     widen_at: 3e-4..0.05,
     widenings: 2,
+    candidates: 1,
     solves: 40,
 };
 
@@ -37,9 +40,10 @@ const FIELD: Effort = Effort {
     aim: 1e-3,
     converged: 1e-2,
     steps: 50,
-    patience: Patience::new(6, 0.8),
-    widen_at: 1e-2..0.03,
-    widenings: 1,
+    patience: Patience::new(10, 0.85),
+    widen_at: 1e-2..0.06,
+    widenings: 2,
+    candidates: 4,
     solves: 12,
 };
 

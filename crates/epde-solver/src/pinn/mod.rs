@@ -40,7 +40,8 @@ pub enum Unsolved {
 }
 
 /// A solver for equations on the domain of some data, and the [`Fitness`] of the paper's Eq. 9.
-pub struct Pinn {
+pub struct Pinn<S = fn() -> bool> {
+    stopped: S,
     symbols: Symbols,
     domains: Vec<Domain>,
 }
@@ -68,6 +69,13 @@ impl Pinn {
     /// # Errors
     /// If a run does not match `symbols`, or has too few samples.
     pub fn new(symbols: &Symbols, runs: &[GridRun]) -> Result<Self, DiffError> {
+        Self::until(symbols, runs, || false)
+    }
+}
+
+impl<S: Fn() -> bool + Sync> Pinn<S> {
+    /// As [`new`](Pinn::new), but all training ends once `stopped` says so.
+    pub fn until(symbols: &Symbols, runs: &[GridRun], stopped: S) -> Result<Self, DiffError> {
         let fits = |run: &GridRun| {
             run.grid.ndim() == symbols.axes.len() && run.values.len() == symbols.variables.len()
         };
@@ -80,8 +88,8 @@ impl Pinn {
         // A single axis counts as time, whatever its name.
         let time =
             if symbols.axes.len() == 1 { Some(0) } else { symbols.axes.iter().position(|&a| a == Axis::T) };
-        let domains = runs.iter().map(|run| Domain::new(run, symbols.fields, time));
-        Ok(Self { symbols: symbols.clone(), domains: domains.collect::<Result<_, _>>()? })
+        let domains = runs.iter().map(|run| Domain::new(run, symbols.fields, time, &stopped));
+        Ok(Self { symbols: symbols.clone(), domains: domains.collect::<Result<_, _>>()?, stopped })
     }
 
     /// Solves one equation for each field, on each run.
@@ -99,7 +107,7 @@ impl Pinn {
         }
         let balances = equations.iter().map(|equation| Balance::new(equation, &self.symbols));
         let balances = balances.collect::<Result<Vec<_>, _>>()?;
-        self.domains.iter().map(|domain| solve::solve(domain, &balances, will_do)).collect()
+        self.domains.iter().map(|domain| solve::solve(domain, &balances, will_do, &self.stopped)).collect()
     }
 
     /// For each field, the distance from the solutions of [`solve`](Self::solve) to the data, relative to
@@ -119,7 +127,7 @@ fn is_far_from_data(domain: &Domain, Solution { networks, residual }: &Solution)
     (0..networks.len()).all(|field| domain.misfit(field, networks).sqrt() > FAR * residual)
 }
 
-impl Fitness for Pinn {
+impl<S: Fn() -> bool + Send + Sync> Fitness for Pinn<S> {
     fn name(&self) -> &str {
         "pinn"
     }

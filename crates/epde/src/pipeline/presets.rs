@@ -6,7 +6,7 @@ use epde_data::GridRun;
 use epde_diff::Orders;
 use epde_infer::Proposer;
 use epde_infer::proposers::{Beam, Evolution, Forms, Regression};
-use epde_solver::Integrator;
+use epde_solver::{Integrator, Stopped};
 
 use super::limits::MaxOrder;
 use super::{proposal, sindy, tokens};
@@ -88,13 +88,16 @@ impl<'a> Parts<'a> {
         &self,
         symbols: &'d Symbols,
         runs: &'d [GridRun],
+        stopped: Stopped<'d>,
     ) -> Result<Option<Box<dyn Fitness + 'd>>, Error> {
         Ok(match self.fitness {
             None | Some(FitnessName::Whitened) => None,
             Some(FitnessName::Discrepancy) => Some(Box::new(Discrepancy)),
-            Some(FitnessName::Integrator) => Some(Box::new(Integrator::new(symbols, runs)?)),
+            Some(FitnessName::Integrator) => Some(Box::new(Integrator::new(symbols, runs)?.until(stopped))),
             #[cfg(feature = "neural")]
-            Some(FitnessName::Pinn) => Some(Box::new(epde_solver::pinn::Pinn::new(symbols, runs)?)),
+            Some(FitnessName::Pinn) => {
+                Some(Box::new(epde_solver::pinn::Pinn::until(symbols, runs, stopped)?))
+            }
             #[cfg(not(feature = "neural"))]
             Some(FitnessName::Pinn) => {
                 let expected = "another, since this build lacks the feature `neural`";

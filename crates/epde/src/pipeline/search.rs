@@ -18,13 +18,16 @@ pub(super) fn searched(subject: &Subject, kind: Option<Kind>, options: &Options)
     let parts = Parts::new(discovery, symbols, options.max_order)?;
     let differentiator =
         discovery.differentiator.as_deref().or(parts.preprocessor.as_ref().map(Preprocessor::differentiator));
+    let stopped = || control.should_stop();
+    let stoppable = differentiator.and_then(|own| own.until(&stopped));
+    let differentiator = stoppable.as_deref().or(differentiator);
     let families = parts.families.iter().chain(&discovery.families).map(Box::as_ref).collect();
     let options = Options { families, differentiator, ..options.clone() };
     let runs = on_grids(dataset, differentiator.unwrap_or(&Spline))?;
     if parts.fitness == Some(FitnessName::Pinn) {
         control.stage("fitting networks");
     }
-    let built_in = parts.built_in(symbols, &runs)?;
+    let built_in = parts.built_in(symbols, &runs, &stopped)?;
     let (scoring, fitness) =
         match (discovery.scorer.as_deref(), discovery.fitness.as_deref().or(built_in.as_deref())) {
             (Some(scorer), _) => (Scoring::Own(scorer), scorer.name()),
