@@ -2,7 +2,7 @@
 
 use epde_core::{Candidate, Model};
 use epde_linalg::{Normal, SmallCholesky};
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 /// A column with less than this share of its square outside the others adds nothing to them.
 const DEPENDENT: f64 = 1e-10;
@@ -18,13 +18,10 @@ pub struct Fit {
 
 /// The candidate, given the normal equations of all parameters. Nothing if those are singular.
 pub fn candidate(model: Model, fits: Vec<Fit>, normal: &Normal) -> Option<Candidate> {
-    // A parameter whose bounds meet is known, and has no variance.
-    let bounds = model.bounds();
-    let free: Vec<usize> = (0..bounds.len()).filter(|&i| bounds[i].start() < bounds[i].end()).collect();
-    let choice = Array2::eye(bounds.len()).select(Axis(1), &free);
+    let free = model.movable();
     let dof = |fit: &Fit| fit.rows - free.len() as f64 / fits.len() as f64;
     Some(Candidate {
-        covariance: Some(choice.dot(&normal.chained(&choice).covariance()?).dot(&choice.t())),
+        covariance: Some(normal.covariance_of(&free)?),
         misfits: fits.iter().map(|fit| fit.chi2 / dof(fit).max(1.0)).collect(),
         unexplained: fits.iter().map(|fit| fit.unexplained).collect(),
         chi2: fits.iter().map(|fit| fit.chi2).sum(),

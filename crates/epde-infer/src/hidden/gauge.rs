@@ -1,6 +1,6 @@
 //! Changes of the hidden variable, which rewrite a system and leave its fit as it is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use epde_core::{Equation, Jet, Real, Term};
 use epde_solver::Track;
@@ -30,7 +30,8 @@ fn preference(system: &[Equation]) -> (usize, usize, Real) {
     (terms().count(), terms().filter(|&term| *term == Term::ONE).count(), length.into())
 }
 
-/// The forms that one or two shifts lead to and that the convention prefers, the best first.
+/// The forms that one or two shifts lead to and that the convention prefers, the best first. A term may
+/// only seem to cancel, so each needs a fit.
 pub fn preferred(system: &[Equation], hidden: usize) -> Vec<(Vec<Change>, Vec<Equation>)> {
     let (own, mut forms) = (preference(system), Vec::new());
     for (first, once) in Change::shifts(system, hidden).filter(|(_, once)| preference(once).0 <= own.0 + 2) {
@@ -41,7 +42,8 @@ pub fn preferred(system: &[Equation], hidden: usize) -> Vec<(Vec<Change>, Vec<Eq
     }
     forms.retain(|(_, form)| preference(form) < own);
     forms.sort_by_cached_key(|(shifts, form)| (preference(form), shifts.len()));
-    forms.dedup_by_key(|(_, form)| preference(form));
+    let mut seen = HashSet::new();
+    forms.retain(|(_, form)| seen.insert(Vec::from_iter(form.iter().map(Equation::structure))));
     forms
 }
 
@@ -128,6 +130,6 @@ mod tests {
                 |(value, term): &(f64, Term)| own.coefficient(term).is_some_and(|c| (c - value).abs() < 1e-9);
             own.rhs.len() == truth.rhs.len() && truth.rhs.iter().all(near)
         };
-        assert!(preferred(&given, 2)[0].1.iter().zip(&truth).all(is_true));
+        assert!(preferred(&given, 2).iter().any(|(_, form)| form.iter().zip(&truth).all(is_true)));
     }
 }

@@ -33,7 +33,7 @@ const MOST_SAMPLES: usize = 20_000;
 const PRUNED: usize = 8;
 const ROUNDS: usize = 8;
 /// How many other forms of a system are tried.
-const FORMS: usize = 3;
+const FORMS: usize = 8;
 
 /// Finds a first-order system whose last field was not measured. `runs` hold the other variables.
 ///

@@ -130,12 +130,20 @@ fn data_that_are_all_noise_or_that_nothing_explains_get_none() {
 }
 
 #[test]
-fn the_front_holds_the_best_and_nothing_that_is_beaten_in_both_ways() {
-    let ranking =
-        ranking(1e6, &[("u_t = u - u*v", 98.0), ("u_t = u", 2e5), ("u_t = v", 3e5), ("u_t = u^3*v", 99.0e3)]);
+fn the_front_holds_the_best_and_nothing_that_is_beaten_in_every_way() {
+    let ranking = ranking(
+        1e6,
+        &[
+            ("u_t = u - u*v", 98.0),
+            ("u_t = u", 2e5),
+            ("u_t = v", 3e5),
+            ("u_t = u^3*v", 99.0e3),
+            ("u_t = u^2 - v^2", 500.0),
+        ],
+    );
     let mut front: Vec<f64> = ranking.front().map(|candidate| candidate.chi2).collect();
     front.sort_by(f64::total_cmp);
-    assert_eq!(front, [98.0, 2e5, 1e6]);
+    assert_eq!(front, [98.0, 99e3, 2e5, 1e6]);
 }
 
 #[test]

@@ -96,9 +96,9 @@ impl Solution {
         let (symbols, fields) = (pool.symbols, pool.symbols.fields);
         let helps = |ranking: &Ranking| {
             let nearly_fits = |best: &Candidate| best.chi2 <= MOST_MISFIT * ranking.scale.plausible(best.dof);
-            // The solution moves every number on its own, so it would undo a caller's typed and shared ones.
+            // The solution moves every number on its own, so it would undo a caller's fixed and shared ones.
             let is_free = |best: &Candidate| {
-                best.model.parameters().len() == Model::free(best.equations().to_vec()).parameters().len()
+                best.model.movable().len() == Model::free(best.equations().to_vec()).parameters().len()
             };
             ranking.best().is_some_and(|best| nearly_fits(best) && is_free(best))
                 && ranking.verdict() != Verdict::None

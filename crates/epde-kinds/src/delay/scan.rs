@@ -106,8 +106,8 @@ impl Scan {
 
     fn minima(&self, lead: Jet, variable: usize, bar: f64) -> Vec<Hint> {
         let cost = |hint: &Option<Hint>| hint.as_ref().map_or(f64::INFINITY, |hint| hint.cost);
-        // A field's value an instant ago only restates its rate.
-        let shortest = if variable < self.fields { DENSITY / 2 } else { 0 };
+        // A field's value a moment ago only restates its rates, for any smooth curve.
+        let shortest = if variable < self.fields { 3 * DENSITY / 2 } else { 0 };
         let lags: Vec<usize> = (shortest..self.longest).step_by(2).collect();
         let all: Vec<Option<Hint>> = lags.iter().map(|&lag| self.at(lead, variable, lag)).collect();
         let is_minimum = |&i: &usize| {

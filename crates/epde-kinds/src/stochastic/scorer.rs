@@ -80,20 +80,22 @@ impl Stochastic {
         self.fields[field].iter().map(|own| square(&own.target)).sum()
     }
 
-    /// A proposed model with only the parameters of its noise fitted. The noise is far more precise than the drift, so
-    /// a joint fit from a poor start takes any step in the drift that comes with a gain in the noise.
+    /// A proposed model with the parameters of its noise fitted, and then those of its drift. The noise is far more
+    /// precise, so a joint fit from a poor start takes any step in the drift that comes with a gain in the noise.
     pub fn started(&self, model: &Model) -> Model {
         let sets_noise = |slot: usize| {
             let mut slopes =
                 (0..model.equations().len()).map(|i| model.sides(i)[1].partial(Leaf::Slot(slot)));
             slopes.any(|slope| slope.any(&|part| part.as_noise().is_some()))
         };
-        let held = model.clone().with_table(|table| {
-            for (_, own) in table.iter_mut().enumerate().filter(|(slot, _)| !sets_noise(*slot)) {
-                own.bounds = own.value..=own.value;
-            }
-        });
-        self.fit(&held).map_or_else(|| model.clone(), |fitted| model.with_values(&fitted.model.values()))
+        let stage = |model: Model, noise: bool| {
+            let held = model.clone().with_table(|table| {
+                let others = table.iter_mut().enumerate().filter(|(slot, _)| sets_noise(*slot) != noise);
+                others.for_each(|(_, own)| own.bounds = own.value..=own.value);
+            });
+            self.fit(&held).map_or_else(|| model.clone(), |fitted| model.with_values(&fitted.model.values()))
+        };
+        [true, false, true, false].into_iter().fold(model.clone(), stage)
     }
 
     /// Gauss–Newton steps, each of which is a least-squares fit near the last amplitudes.

@@ -39,8 +39,7 @@ fn the_solution_is_as_far_from_the_data_as_their_noise() {
     assert!((miss.parse::<f64>().unwrap() / noise.std(0.0) - 1.0).abs() < 0.12, "{miss}");
 
     for (text, note) in [("u_t^2 = u", "not linear in u_t"), ("u_t = 1 + u^2", "the solution blows up")] {
-        outcome.model.as_mut().unwrap().equations[0] =
-            epde::outcome::FittedEquation { text: text.to_owned(), ..outcome.front[0].equations[0].clone() };
+        outcome.front.iter_mut().for_each(|model| model.equations[0].text = text.to_owned());
         assert!(epde::report::html(&outcome, &data).unwrap().contains(note), "{text}");
     }
 }
