@@ -67,7 +67,7 @@ def test_a_long_record_can_be_zoomed(show):
 
 
 def test_a_long_equation_wraps(show, spiral):
-    series = " + ".join(f"a{n}*u^{n}" for n in range(1, 10))
-    page = show(ep.fit(f"u_t = b*v + {series}; v_t = c*u + d*v", spiral[1], t=spiral[0]))
+    series = " + ".join(f"0.000123*u^{n}" for n in range(2, 10))
+    page = show(ep.fit(f"u_t = a*u + b*v + {series}; v_t = c*u + d*v", spiral[1], t=spiral[0]))
     long, short = (line.bounding_box()["height"] for line in page.locator(".equations .math").all())
     assert long > 2 * short

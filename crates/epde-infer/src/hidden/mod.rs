@@ -31,7 +31,7 @@ const MOST_VARIABLES: usize = 4;
 const MOST_SAMPLES: usize = 20_000;
 /// How many of the full systems are made sparse, and in how many rounds.
 const PRUNED: usize = 8;
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 16;
 /// How many other forms of a system are tried.
 const FORMS: usize = 8;
 
@@ -75,8 +75,10 @@ pub fn infer_hidden(
     fits.retain(|fit| fit.candidate.chi2 < bar);
     fits.truncate(PRUNED);
     let fits: Vec<Fit> = fits.into_par_iter().flat_map(|full| search.pruned(full)).collect();
-    let first = search.ranking(&fits);
-    let contends = |fit: &Fit| first.behind(&fit.candidate) < 4.0 * RIVAL && !monitor.should_stop();
+    let scale = search.ranking(&fits).scale;
+    let least = fits.iter().map(|fit| scale.bold_score(&fit.candidate)).fold(f64::INFINITY, f64::min);
+    let contends =
+        |fit: &Fit| scale.bold_score(&fit.candidate) < least + 4.0 * RIVAL && !monitor.should_stop();
     let conventional = |fit: Fit| if contends(&fit) { search.conventional(fit) } else { fit };
     let mut fits: Vec<Fit> = fits.into_par_iter().map(conventional).collect();
     fits.retain(|fit| pool.admits(fit.candidate.equations()));
@@ -145,21 +147,24 @@ impl Search<'_> {
         Some(Fit { entry: entry.clone(), anchor, candidate })
     }
 
-    /// A full system and the sparse ones that follow from it, each round from the best so far.
+    /// A full system and the sparse ones that follow from it, each round from the best so far. The sizes of terms
+    /// depend on the state's zero, so they play no part yet.
     fn pruned(&self, full: Fit) -> Vec<Fit> {
         let (mut fits, mut best) = (vec![full], 0);
-        let mut tried = std::collections::HashSet::new();
+        let structure = |system: &[Equation]| Vec::from_iter(system.iter().map(Equation::structure));
         for _ in (0..ROUNDS).take_while(|_| !self.monitor.should_stop()) {
             let Fit { entry, anchor, candidate } = &fits[best];
             let scale = self.scale().for_least(candidate.chi2);
             let mut systems = selection::promising(self, entry, &anchor.trajectory, scale);
-            systems.retain(|system| tried.insert(Vec::from_iter(system.iter().map(Equation::structure))));
+            systems.retain(|system| {
+                fits.iter().all(|fit| structure(fit.candidate.equations()) != structure(system))
+            });
             let new: Vec<Fit> = systems
                 .into_par_iter()
                 .filter_map(|system| self.fit(entry, system, &anchor.tracks))
                 .collect();
             fits.extend(new);
-            let score = |&place: &usize| scale.score(&fits[place].candidate);
+            let score = |&place: &usize| scale.bold_score(&fits[place].candidate);
             match (0..fits.len()).min_by(|a, b| score(a).total_cmp(&score(b))) {
                 Some(place) if place != best => best = place,
                 _ => break,

@@ -75,7 +75,10 @@ pub fn promising(
         };
         (0..system.len()).map(equation).collect()
     };
-    beam(first, pool.len(), subset).into_iter().take(PROPOSED).map(written).collect()
+    // A long step along a flat direction may lead to no fit, so the best of the shortest steps is always tried.
+    let without = |dropped: &usize| subset(first.iter().copied().filter(|i| i != dropped).collect());
+    let nearest = first.iter().filter_map(without).min_by(|a, b| a.score.total_cmp(&b.score));
+    beam(first.clone(), pool.len(), &subset).into_iter().take(PROPOSED).chain(nearest).map(written).collect()
 }
 
 /// The best subsets that dropping, adding and swapping members leads to, best first.

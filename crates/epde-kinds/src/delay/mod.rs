@@ -24,6 +24,10 @@ const AS_WELL: f64 = 10.0;
 /// A fit may lengthen a delay by this share of it, and by this share of the record.
 const ROOM: (f64, f64) = (0.1, 0.004);
 
+/// A proposed model that does not fit is tried again, with the constants inside its terms so many times
+/// larger. Feedback that oscillates is steep, and no fit leads there from a gentle one.
+const STEEPER: f64 = 6.0;
+
 fn observed(
     symbols: &Symbols,
     runs: &[GridRun],
@@ -68,7 +72,19 @@ pub fn proposed(
         });
         let fixed = longest_delay(model.equations().iter().flat_map(Equation::terms));
         let scorer = Delayed::new(&runs, symbols.fields, open.iter().map(end).fold(fixed, f64::max))?;
-        Ok(scorer.scanned(&model, &open))
+        let inner = model.inner_parameters();
+        let guessed = Vec::from_iter(
+            (0..starts.len()).filter(|slot| inner[*slot] && starts[*slot].is_none() && !open.contains(slot)),
+        );
+        let first = scorer.scanned(&model, &open);
+        let misfit =
+            |model: &Model| scorer.fit(model, f64::INFINITY).map_or(f64::INFINITY, |own| own.chi2 / own.dof);
+        if guessed.is_empty() || misfit(&first) < search::MOST_MISFIT {
+            return Ok(first);
+        }
+        let steeper = model.with_table(|table| guessed.iter().for_each(|&slot| table[slot].value *= STEEPER));
+        let second = scorer.scanned(&steeper, &open);
+        Ok(if misfit(&second) < misfit(&first) { second } else { first })
     };
     let models: Vec<Model> = models.iter().map(started).collect::<Result<_, KindError>>()?;
     let longest = longest_delay(models.iter().flat_map(Model::equations).flat_map(Equation::terms));

@@ -27,7 +27,7 @@ const FEWEST_SAMPLES: usize = 12;
 /// The most models of one search that are judged.
 const JUDGED: usize = 6;
 /// A field's own past predicts any smooth curve roughly, so a law that reads it must come this close to the noise.
-const MOST_MISFIT: f64 = 3.0;
+pub const MOST_MISFIT: f64 = 3.0;
 
 /// A method's search on some series.
 #[derive(Clone, Copy)]

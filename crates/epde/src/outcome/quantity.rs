@@ -45,10 +45,10 @@ impl Quantity {
         round(self.value, self.digits().min(MOST_DIGITS_IN_EQUATION))
     }
 
-    /// The 95% interval as `low to high`, rounded like the value.
+    /// The 95% interval as `low to high`, rounded like the value. A number that was not fitted has none.
     pub fn interval_text(&self) -> Option<String> {
         let end = |value| significant(value, Self { value, ..*self }.digits());
-        self.interval_95.map(|[low, high]| format!("{} to {}", end(low), end(high)))
+        self.interval_95.filter(|[low, high]| low < high).map(|[low, high]| format!("{} to {}", end(low), end(high)))
     }
 
     fn digits(&self) -> i32 {
@@ -65,6 +65,7 @@ impl fmt::Display for Quantity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let value = significant(self.value, self.digits());
         match self.standard_error {
+            Some(0.0) => f.pad(&format!("{} (fixed)", epde_core::number_text(self.rounded()))),
             Some(error) => f.pad(&format!("{value} ± {}", significant(error, 2))),
             None => f.pad(&value),
         }
@@ -106,6 +107,7 @@ mod tests {
     fn shows_the_digits_that_the_error_supports() {
         for (value, error, shown) in [
             (0.100_034_56, Some(0.000_21), "0.10003 ± 0.00021"),
+            (-1.0, Some(0.0), "-1 (fixed)"),
             (-5.996_123, Some(0.034), "-5.996 ± 0.034"),
             (12_345.678, Some(230.0), "12350 ± 230"),
             (4.141_59e-9, Some(2e-11), "4.142e-9 ± 2.0e-11"),

@@ -74,7 +74,7 @@ impl Scale {
     fn tick(&self, value: f64) -> String {
         let size = self.range[1] - self.range[0];
         match self.logarithmic {
-            true => short(significant(10f64.powf(value), 2).parse().unwrap_or(f64::NAN)),
+            true => short(significant(10f64.powf(value), 2 + i32::from(size < 0.3)).parse().unwrap_or(f64::NAN)),
             false => short(if value.abs() < 1e-9 * size { 0.0 } else { value }),
         }
     }

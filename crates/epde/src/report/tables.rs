@@ -41,7 +41,7 @@ pub fn terms(equation: &FittedEquation, shares: &[f64]) -> Markup {
     let cells = |quantity: &Quantity| html! { td { (quantity) } td { (quantity.interval_text().unwrap_or_default()) } };
     html! {
         div.scroll { table {
-            tr { th { "Term of " code { (equation.lhs) } } th { "Coefficient" } th { "95% interval" } th { "Share" } }
+            tr { th { "Term of " code { (equation.lhs) } } th { "Coefficient" } th { "95% interval" } th { @if shares.iter().any(|share| share.is_finite()) { "Share" } } }
             @for (i, term) in equation.terms.iter().enumerate() {
                 tr {
                     td { code { (term.rounded) } }
