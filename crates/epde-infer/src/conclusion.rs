@@ -123,7 +123,8 @@ fn verdict(rankings: &[Ranking]) -> Verdict {
     verdicts.fold(Verdict::Found, Verdict::max).min(Verdict::Approximate)
 }
 
-fn shapes(model: &Finding) -> Vec<Vec<Term>> {
+/// The terms of each equation, whatever their numbers.
+pub fn shapes(model: &Finding) -> Vec<Vec<Term>> {
     model.equations.iter().map(|estimate| estimate.equation.structure()).collect()
 }
 

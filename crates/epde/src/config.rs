@@ -14,6 +14,7 @@ mod observations;
 mod reference;
 mod search;
 mod sindy;
+mod threads;
 mod tokens;
 
 use std::path::PathBuf;

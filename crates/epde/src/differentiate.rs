@@ -4,7 +4,8 @@ use epde_core::{Expr, Samples, Symbols};
 use epde_data::{Dataset, GridRun};
 use epde_diff::Differentiator;
 
-use crate::{Error, pipeline};
+use crate::Error;
+use crate::grids::on_grids;
 
 /// The values of terms such as `u_xx` or `u*u_x` in each run, on its grid. Scattered samples are first moved to one.
 pub fn differentiate(
@@ -21,5 +22,5 @@ pub fn differentiate(
         let values = exprs.iter().map(|expr| samples.values(expr).into_owned()).collect();
         Ok(GridRun { grid: run.grid.clone(), values })
     };
-    pipeline::on_grids(dataset, method)?.iter().map(of_run).collect()
+    on_grids(dataset, method)?.iter().map(of_run).collect()
 }

@@ -10,8 +10,7 @@ use epde_io::Loaded;
 use sindy_lite::Optimizer;
 
 use crate::config::{Evolution, Known, Preprocessor, Preset, Sindy};
-use crate::pipeline::{self, Observer};
-use crate::{Error, Experiment, Outcome};
+use crate::{Experiment, Observer};
 
 /// An optimizer that the caller supplied in code.
 pub(crate) struct Outside<'a> {
@@ -200,10 +199,5 @@ impl<'a> Discovery<'a> {
     pub fn observer(mut self, observer: &'a dyn Observer) -> Self {
         self.observer = observer;
         self
-    }
-
-    /// Checks the settings, searches, and gives a verdict.
-    pub fn run(&self) -> Result<Outcome, Error> {
-        self.experiment.on_threads(|| pipeline::run(self))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::PathBuf;
 
-use crate::outcome::FORMAT_VERSION;
+use crate::FORMAT;
 
 /// Why a run could not be made. Each message is whole: it names the cause, and the fix where there is one.
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +29,7 @@ pub enum Error {
     TwoExperiments(PathBuf, PathBuf),
     #[error("not the JSON of an epde result: {0}")]
     Json(#[from] serde_json::Error),
-    #[error("the result has format version {0}, and this epde reads version {FORMAT_VERSION}")]
+    #[error("the result has format version {0}, and this epde reads version {FORMAT}")]
     FormatVersion(u32),
     #[error("`{key}` is {value}, and it must be {expected}")]
     Setting { key: String, value: String, expected: String },
@@ -73,5 +73,22 @@ pub enum Error {
 impl Error {
     pub(crate) fn setting(key: impl Display, value: impl Display, expected: impl Display) -> Self {
         Self::Setting { key: key.to_string(), value: value.to_string(), expected: expected.to_string() }
+    }
+}
+
+/// The value, if it is absent or in the range.
+pub(crate) fn within<T>(
+    key: &str,
+    value: Option<T>,
+    range: std::ops::RangeInclusive<T>,
+) -> Result<Option<T>, Error>
+where
+    T: PartialOrd + std::fmt::Display,
+{
+    match value {
+        Some(value) if !range.contains(&value) => {
+            Err(Error::setting(key, value, format!("from {} to {}", range.start(), range.end())))
+        }
+        _ => Ok(value),
     }
 }

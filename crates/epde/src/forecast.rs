@@ -1,12 +1,5 @@
 //! Solves a model forward in time, and compares the solution with data.
 
-mod adopt;
-mod kinds;
-mod parameters;
-mod request;
-mod simulation;
-mod typed;
-
 use epde_core::{Jet, Samples, Symbols};
 use epde_data::{Dataset, Grid, MAX_VALUES};
 use epde_diff::Spline;
@@ -14,14 +7,13 @@ use epde_io::Loaded;
 use epde_kinds::Kind;
 use epde_solver::{Setup, SolveError, Solved, Stopped, System};
 
-pub use self::kinds::EnsembleCheck;
-use self::kinds::Law;
-pub(crate) use self::request::Request;
-
-pub use self::simulation::{FieldSummary, Format, Simulation, SimulationSummary};
-pub(crate) use self::typed::Typed;
 use crate::config::{Boundary, Forecast};
-use crate::{Discovery, Error, Experiment, Observer, hidden, pipeline};
+use crate::error::within;
+use crate::grids::on_grids;
+use crate::solving::kinds::Law;
+pub use crate::solving::{EnsembleCheck, FieldSummary, Format, Simulation, SimulationSummary};
+use crate::solving::{Request, Typed, typed};
+use crate::{Discovery, Error, Experiment, Observer, hidden};
 
 /// The most work on a series and on a field: seconds, and minutes.
 const SERIES_WORK: f64 = 1e9;
@@ -85,7 +77,7 @@ fn without_data(
         return Err(Error::Forecast("ends that follow the data need data; name a file".into()));
     }
     let points: usize = space.iter().map(Vec::len).product();
-    let count = pipeline::within("forecast.samples", settings.samples, 2..=MAX_VALUES)?.unwrap_or(SAMPLES);
+    let count = within("forecast.samples", settings.samples, 2..=MAX_VALUES)?.unwrap_or(SAMPLES);
     if let Some(law) = Law::typed(&symbols, model, settings, seed)? {
         let steps = (until - from).ceil();
         let (until, count) =
@@ -142,10 +134,9 @@ fn with_data(
     let whole = whole.prepare(data)?;
     let measured = &whole.dataset;
     let symbols = hidden::symbols(measured, &settings.hidden, "forecast.hidden")?;
-    let position =
-        pipeline::within("forecast.run", settings.run, 1..=measured.runs().len())?.unwrap_or(1) - 1;
+    let position = within("forecast.run", settings.run, 1..=measured.runs().len())?.unwrap_or(1) - 1;
     let run = |data: &Dataset| -> Result<_, Error> {
-        Ok(hidden::on_grid(&symbols, &pipeline::on_grids(data, &Spline)?[position]))
+        Ok(hidden::on_grid(&symbols, &on_grids(data, &Spline)?[position]))
     };
 
     let learnt = || run(&Experiment { noise: None, ..experiment.clone() }.prepare(data)?.dataset);
@@ -183,7 +174,7 @@ fn with_data(
     let mut wanted = times[first..up_to(until).max(first + 1)].to_vec();
     if wanted.len() == 1 || until > last + 1e-9 * step {
         let end = wanted[wanted.len() - 1];
-        let count = pipeline::within("forecast.samples", settings.samples, 1..=MAX_VALUES)?;
+        let count = within("forecast.samples", settings.samples, 1..=MAX_VALUES)?;
         let count = count.unwrap_or(((until - end) / step).round().max(1.0) as usize);
         wanted.extend(times_after(end, until, count, measured.grid.len() / times.len() * symbols.fields)?);
     }

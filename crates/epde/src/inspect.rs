@@ -4,8 +4,9 @@ use epde_core::observations::{ObserveError, Precision, observe};
 use epde_diff::{DiffError, Spline};
 use epde_io::Loaded;
 
+use crate::grids::on_grids;
 use crate::outcome::DataSummary;
-use crate::{Error, Experiment, pipeline};
+use crate::{Error, Experiment};
 
 /// How the files were understood: the noise, the held inputs and the cuts that a search would work with.
 pub fn inspect(loaded: &Loaded) -> Result<DataSummary, Error> {
@@ -16,7 +17,7 @@ impl Experiment {
     /// As [`inspect`], with the noise that the experiment declares.
     pub fn inspect(&self, loaded: &Loaded) -> Result<DataSummary, Error> {
         let (dataset, sigmas) = self.observations.declared(&loaded.dataset)?;
-        let (runs, precisions) = (pipeline::on_grids(&dataset, &Spline)?, Precision::of(&dataset, &sigmas));
+        let (runs, precisions) = (on_grids(&dataset, &Spline)?, Precision::of(&dataset, &sigmas));
         let reports = match observe(&runs, dataset.field_count(), &precisions, true) {
             // A few samples show no noise, and can still be described.
             Err(ObserveError::Smoothing(DiffError::TooFewSamples { .. })) => Vec::new(),

@@ -24,16 +24,24 @@
 pub mod config;
 mod differentiate;
 mod discovery;
+mod equations;
 mod error;
+mod files;
 pub mod forecast;
 mod functions;
+mod grids;
 mod hidden;
 mod inspect;
+mod observer;
 pub mod outcome;
 pub mod output;
 mod pipeline;
 pub mod report;
+mod solving;
 pub mod text;
+
+/// The format of the results that this version writes.
+const FORMAT: u32 = 1;
 
 /// Datasets, and in [`files`](data::files) the readers that make them.
 pub mod data {
@@ -53,6 +61,6 @@ pub use epde_infer::{self as engine, Proposer};
 pub use error::Error;
 pub use forecast::simulate;
 pub use inspect::inspect;
+pub use observer::Observer;
 pub use outcome::{Outcome, Stop, Verdict};
-pub use pipeline::Observer;
 pub use sindy_lite::{self as sindy, Optimizer};

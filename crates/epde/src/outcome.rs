@@ -28,7 +28,11 @@ pub use self::unmeasured::{FittedFunction, HiddenState, Trajectory};
 use crate::{Error, Experiment, config::FitnessName};
 
 /// The version of the JSON format that this library reads and writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = crate::FORMAT;
+/// The name of the fitness that is the likelihood of the solution.
+pub(crate) const SOLUTION: &str = "solution";
+
+pub(crate) use self::quantity::short;
 
 /// What a run found, with its evidence and the settings that repeat it. It holds no timings, so the
 /// same data and settings give an equal value on any number of threads.
@@ -149,7 +153,7 @@ impl Outcome {
 
     /// Whether the fitness has a model of the noise, and so gives standard errors and a full verdict.
     pub fn models_noise(&self) -> bool {
-        [FitnessName::Whitened.name(), crate::pipeline::SOLUTION].contains(&self.search.fitness.as_str())
+        [FitnessName::Whitened.name(), SOLUTION].contains(&self.search.fitness.as_str())
     }
 
     /// Whether this is the recommended model.

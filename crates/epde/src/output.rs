@@ -1,10 +1,10 @@
 //! Writes results to disk: whole or not at all, and never over an earlier one unasked.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use epde_data::Dataset;
 
+pub use crate::files::write_atomically;
 use crate::{Error, Outcome, report};
 
 const RESULT: &str = "result.json";
@@ -35,21 +35,4 @@ impl OutputDir {
         write_atomically(&report, report::html(outcome, dataset)?, self.overwrite)?;
         Ok([result, report])
     }
-}
-
-/// Writes a file so that no reader sees a part of it. It replaces an existing one only if told to.
-pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>, overwrite: bool) -> Result<(), Error> {
-    let write = || -> io::Result<()> {
-        // A temporary file is private by default; this one gets the permissions of any new file.
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
-        file.write_all(contents.as_ref())?;
-        file.as_file().sync_all()?;
-        if overwrite { file.persist(path) } else { file.persist_noclobber(path) }?;
-        Ok(())
-    };
-    write().map_err(|source| match source.kind() {
-        io::ErrorKind::AlreadyExists => Error::Exists(path.to_owned()),
-        _ => Error::Write { path: path.to_owned(), source },
-    })
 }

@@ -16,48 +16,25 @@ mod sindy;
 mod tokens;
 mod unmeasured;
 
-use std::borrow::Cow;
-
 use epde_core::Symbols;
 use epde_core::observations::Precision;
-use epde_data::{Dataset, GridRun, Run};
-use epde_diff::Differentiator;
 use epde_infer::Options;
 
 use self::answer::{Decided, Subject};
 use self::control::Control;
-pub use self::control::Observer;
 use self::estimate::Estimator;
-pub(crate) use self::estimate::NAME as SOLUTION;
 use self::limits::Limits;
-pub(crate) use self::limits::within;
 
-pub(crate) use self::proposal::parse_model;
 use crate::{Discovery, Error, Experiment, Outcome, hidden};
 
-const MOST_THREADS: usize = 256;
-
-impl Experiment {
-    /// The checked number of threads, if it is set.
-    pub fn threads(&self) -> Result<Option<usize>, Error> {
-        within("search.threads", self.search.threads, 1..=MOST_THREADS)
-    }
-
-    /// Does some work on the experiment's number of threads, or else in rayon's current pool.
-    pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-        match self.threads()? {
-            Some(threads)
-                if rayon::current_thread_index().is_none() || threads != rayon::current_num_threads() =>
-            {
-                rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work)
-            }
-            // On a thread of the pool, each parallel step starts without a handover.
-            _ => rayon::scope(|_| work()),
-        }
+impl Discovery<'_> {
+    /// Checks the settings, searches, and gives a verdict.
+    pub fn run(&self) -> Result<Outcome, Error> {
+        self.experiment.on_threads(|| run(self))
     }
 }
 
-pub(crate) fn run(discovery: &Discovery) -> Result<Outcome, Error> {
+fn run(discovery: &Discovery) -> Result<Outcome, Error> {
     let limits = Limits::new(&discovery.experiment, discovery.dataset)?;
     let (control, unseen) = (Control::start(discovery.observer, limits.time), check::records(discovery)?);
     let mut outcome = decided(discovery, &limits, &control)?.outcome(&discovery.experiment)?;
@@ -100,19 +77,4 @@ fn decided(discovery: &Discovery, limits: &Limits, control: &Control) -> Result<
         Some(estimator) => estimator.run(discovery, &dataset, &sigmas, control),
         None => search::searched(&subject, None, &options()?),
     }
-}
-
-/// Every run on a grid: scattered ones are resampled.
-pub(crate) fn on_grids<'a>(
-    dataset: &'a Dataset,
-    method: &dyn Differentiator,
-) -> Result<Cow<'a, [GridRun]>, Error> {
-    if let [Run::Grid(only)] = dataset.runs() {
-        return Ok(Cow::Borrowed(std::slice::from_ref(only)));
-    }
-    let on_grid = |run: &Run| match run {
-        Run::Grid(run) => Ok(run.clone()),
-        Run::Scattered(run) => Ok(method.resample(run)?),
-    };
-    dataset.runs().iter().map(on_grid).collect()
 }

@@ -14,9 +14,10 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::series::Series;
 use self::solutions::Solved;
+use crate::grids::on_grids;
+use crate::outcome::short;
 use crate::outcome::{FittedEquation, Model};
-use crate::text::short;
-use crate::{Error, Outcome, hidden, pipeline};
+use crate::{Error, Outcome, hidden};
 
 /// The most points of a field that are drawn over all its runs, and the fewest times of each.
 const FIELD_POINTS: usize = 2_000_000;
@@ -32,7 +33,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 pub fn html(outcome: &Outcome, dataset: &Dataset) -> Result<String, Error> {
     let names = outcome.front.first().map(|model| model.unmeasured(&outcome.data)).unwrap_or_default();
     let symbols = hidden::symbols(dataset, &names, "hidden")?;
-    let (runs, omission) = drawn(&symbols, &pipeline::on_grids(dataset, &Spline)?)?;
+    let (runs, omission) = drawn(&symbols, &on_grids(dataset, &Spline)?)?;
     let is_series = symbols.axes.len() == 1;
     let most = if is_series { usize::MAX } else { MOST_MAPS / (2 * runs.len() * symbols.fields) };
     let solved = solutions::solved(outcome, &symbols, &runs, most);

@@ -6,8 +6,8 @@ use epde_data::Role;
 
 use crate::Outcome;
 use crate::config::Boundary;
-use crate::forecast::SimulationSummary;
-use crate::outcome::{DataSummary, Model, Prediction, SindySummary, significant};
+use crate::outcome::{DataSummary, Model, Prediction, SindySummary, short, significant};
+use crate::solving::SimulationSummary;
 
 /// The most rows in a table of models; JSON holds them all.
 const MOST_MODELS: usize = 20;
@@ -179,11 +179,6 @@ fn row<const N: usize>(cells: [&str; N]) -> Row {
 
 fn more(hidden: usize) -> String {
     if hidden == 0 { String::new() } else { format!("  and {hidden} more, which the JSON lists\n") }
-}
-
-/// A coordinate, without the noise in its last digits.
-pub(crate) fn short(value: f64) -> String {
-    significant(value, 10).parse().map_or_else(|_| value.to_string(), epde_core::number_text)
 }
 
 /// Text from a file, made safe for one line of a terminal.

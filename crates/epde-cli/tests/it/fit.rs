@@ -84,6 +84,7 @@ fn typed_numbers_are_judged_and_slips_are_named() {
     folder.write("a.csv", series(200, |t| (-0.1 * t).exp() * (2.0 * t).cos() + ripple(t)));
     assert!(folder.run(1, &["fit", "u_tt = -9*u - 5*u_t", "a.csv"]).0.contains("Verdict: none"));
     assert!(folder.run(0, &["fit", "u_tt = -a*b*u - c*u_t", "a.csv"]).0.contains("do not determine a, b"));
+    assert!(folder.run(1, &["fit", "u_t = -k*uu", "a.csv"]).0.contains("do not determine k, uu"));
     for (args, words) in [
         (&["u_t = -rate*u", "--start", "rat=1"][..], "did you mean `rate`"),
         (&["u_t = -k*u", "--per-run", "q"], "fit.per_run"),

@@ -129,3 +129,15 @@ fn equations_of_other_data_are_refused() {
         assert_eq!(case.pinn.solve(&equations).unwrap_err(), Unsolved::Mismatch);
     }
 }
+
+#[test]
+fn a_stopped_pinn_trains_no_further() {
+    let case = Case::new(&[(Axis::T, 12.0)], &[|p| p[0].cos()]);
+    let run = GridRun { values: vec![sample(&case.grid, |p| p[0].cos())], grid: case.grid.clone() };
+    let stopped = std::sync::atomic::AtomicBool::new(false);
+    let pinn =
+        Pinn::until(&case.symbols, &[run], || stopped.load(std::sync::atomic::Ordering::Relaxed)).unwrap();
+    assert!(pinn.solve(&case.parse(&["u_tt = -u"])).is_ok());
+    stopped.store(true, std::sync::atomic::Ordering::Relaxed);
+    assert!(matches!(pinn.solve(&case.parse(&["u_tt = -u"])), Err(Unsolved::NotConverged(_))));
+}

@@ -2,7 +2,7 @@
 
 use epde_data::Role;
 
-use super::{Outcome, Stop, Verdict, significant};
+use super::{Model, Outcome, Stop, Verdict, significant};
 use crate::config::Kind;
 
 /// A lone field whose law has more terms than this may be part of a larger system.
@@ -71,7 +71,9 @@ impl Outcome {
             "A lone field with no short law may be part of a system: try --hidden h, which searches for one more state.",
         );
         let lines = [stop, kind, hidden].into_iter().flatten().chain(self.for_the_verdict());
-        self.next_experiment().into_iter().chain(lines.map(str::to_owned)).collect()
+        // A mistyped name is a parameter too, and may be why a model failed.
+        let refuted = self.front.iter().filter(|_| self.model.is_none()).flat_map(Model::cautions).take(1);
+        refuted.chain(self.next_experiment()).chain(lines.map(str::to_owned)).collect()
     }
 
     fn for_the_verdict(&self) -> Vec<&'static str> {

@@ -59,7 +59,7 @@ impl DataSummary {
         for (cause, finding) in causes {
             let place = |cut: &Cut| {
                 let run = if self.runs.len() > 1 { format!(" in run {}", cut.run) } else { String::new() };
-                format!("{}{run}", crate::text::short(cut.time))
+                format!("{}{run}", crate::outcome::short(cut.time))
             };
             let places: Vec<String> = self.cuts.iter().filter(|cut| cut.cause == cause).map(place).collect();
             lines.extend(

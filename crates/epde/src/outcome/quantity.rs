@@ -48,7 +48,9 @@ impl Quantity {
     /// The 95% interval as `low to high`, rounded like the value. A number that was not fitted has none.
     pub fn interval_text(&self) -> Option<String> {
         let end = |value| significant(value, Self { value, ..*self }.digits());
-        self.interval_95.filter(|[low, high]| low < high).map(|[low, high]| format!("{} to {}", end(low), end(high)))
+        self.interval_95
+            .filter(|[low, high]| low < high)
+            .map(|[low, high]| format!("{} to {}", end(low), end(high)))
     }
 
     fn digits(&self) -> i32 {
@@ -83,6 +85,11 @@ pub fn significant(value: f64, digits: i32) -> String {
     } else {
         scientific(value, digits)
     }
+}
+
+/// A coordinate, without the noise in its last digits.
+pub(crate) fn short(value: f64) -> String {
+    significant(value, 10).parse().map_or_else(|_| value.to_string(), epde_core::number_text)
 }
 
 fn scientific(value: f64, digits: i32) -> String {

@@ -11,8 +11,9 @@ use epde_solver::Predictor;
 use rayon::prelude::*;
 
 use crate::config::{FitnessName, Forecast};
-use crate::forecast::Typed;
+use crate::grids::on_grids;
 use crate::outcome::{FieldError, Model, Prediction};
+use crate::solving::Typed;
 use crate::{Discovery, Error, Outcome, Verdict};
 
 /// The most members of a front, and the most rivals, that are solved.
@@ -60,7 +61,7 @@ pub(super) fn check(
         outcome.data.variables[field].noise.as_ref().and_then(|noise| noise.sigma).unwrap_or(0.0)
     };
     let check = Check {
-        predictor: Predictor::new(&super::on_grids(unseen.unwrap_or(own), &Spline)?, symbols.fields),
+        predictor: Predictor::new(&on_grids(unseen.unwrap_or(own), &Spline)?, symbols.fields),
         noise: (0..symbols.fields).map(noise).collect(),
         unseen: unseen.is_some(),
         symbols,

@@ -1,26 +1,9 @@
-//! Progress reports, cancellation and the time limit.
+//! The time limit and cancellation, as a search sees them.
 
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use crate::Stop;
-
-/// Follows a run, and may cancel it.
-pub trait Observer: Sync {
-    /// A stage has begun.
-    fn stage(&self, _name: &str) {}
-
-    /// So many of the stage's steps are done. Not every stage counts its steps.
-    fn progress(&self, _done: usize, _total: usize) {}
-
-    /// Whether the run should return its best so far. It is polled between steps.
-    fn cancelled(&self) -> bool {
-        false
-    }
-}
-
-/// Lets a run finish, silently.
-impl Observer for () {}
+use crate::{Observer, Stop};
 
 /// Tells a search when to stop, and remembers why.
 pub(super) struct Control<'a> {

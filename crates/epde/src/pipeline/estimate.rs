@@ -10,11 +10,10 @@ use super::answer::Decided;
 use super::control::Control;
 use super::proposal::{self, Proposal};
 use crate::config::{FitnessName, Known, Preset};
-use crate::outcome::{DataSummary, Model, SearchSummary};
+use crate::grids::on_grids;
+use crate::outcome::{DataSummary, Model, SOLUTION, SearchSummary};
 use crate::{Discovery, Error, Experiment, hidden};
 
-/// The name of the fitness.
-pub(crate) const NAME: &str = "solution";
 /// With fewer samples on a space axis, a field has no weak form.
 const FEWEST_FOR_WEAK_FORM: usize = 12;
 
@@ -72,7 +71,7 @@ impl Estimator {
         let symbols = &self.symbols;
         let runs: Vec<Run> = match dataset.axes().len() {
             1 => dataset.runs().iter().map(|run| hidden::run(symbols, run)).collect(),
-            _ => super::on_grids(dataset, &epde_diff::Spline)?
+            _ => on_grids(dataset, &epde_diff::Spline)?
                 .iter()
                 .map(|run| Run::Grid(hidden::on_grid(symbols, run)))
                 .collect(),
@@ -112,7 +111,7 @@ impl Estimator {
             rivals: rivals.into_iter().filter(|_| stands).map(|i| models[i].clone()).collect(),
             front: (0..models.len()).rev().filter(on_front).map(|i| models[i].clone()).collect(),
             data: DataSummary::new(dataset, discovery.notes, &noise),
-            search: SearchSummary::new(NAME, "given", self.proposals.len() as u64, monitor.stop(true)),
+            search: SearchSummary::new(SOLUTION, "given", self.proposals.len() as u64, monitor.stop(true)),
             sindy: None,
         })
     }

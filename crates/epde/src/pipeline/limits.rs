@@ -1,11 +1,11 @@
 //! Checks the limits that a user sets on a search.
 
-use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use epde_data::Dataset;
 use epde_diff::Orders;
 
+use crate::error::within;
 use crate::{Error, Experiment};
 
 pub(super) const HIGHEST_ORDER: u8 = 6;
@@ -39,17 +39,4 @@ impl Limits {
 fn duration(seconds: f64) -> Result<Duration, Error> {
     let limit = Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0);
     limit.ok_or_else(|| Error::setting("search.time_limit", seconds, "a finite number of seconds above 0"))
-}
-
-/// The value, if it is absent or in the range.
-pub(crate) fn within<T>(key: &str, value: Option<T>, range: RangeInclusive<T>) -> Result<Option<T>, Error>
-where
-    T: PartialOrd + std::fmt::Display,
-{
-    match value {
-        Some(value) if !range.contains(&value) => {
-            Err(Error::setting(key, value, format!("from {} to {}", range.start(), range.end())))
-        }
-        _ => Ok(value),
-    }
 }

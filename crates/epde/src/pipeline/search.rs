@@ -8,9 +8,10 @@ use epde_kinds::{Kind, delay};
 
 use super::answer::{Decided, Subject};
 use super::presets::{Parts, Search};
-use super::{kinds, on_grids, proposal, sindy};
+use super::{kinds, proposal, sindy};
 use crate::Error;
 use crate::config::{FitnessName, Preprocessor};
+use crate::grids::on_grids;
 use crate::outcome::Points;
 
 pub(super) fn searched(subject: &Subject, kind: Option<Kind>, options: &Options) -> Result<Decided, Error> {

@@ -5,9 +5,10 @@ use epde_diff::Orders;
 use epde_infer::proposers::{Library, LibraryReport, Regressed, Regression};
 use sindy_lite::{Bagging, EvidenceStep};
 
-use super::limits::{HIGHEST_ORDER, MaxOrder, within};
+use super::limits::{HIGHEST_ORDER, MaxOrder};
 use super::optimizer::choice;
 use crate::config::OptimizerName;
+use crate::error::within;
 use crate::outcome::{Elimination, LibrarySummary, Model, SindySummary};
 use crate::{Discovery, Error};
 

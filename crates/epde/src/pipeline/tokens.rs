@@ -5,9 +5,9 @@ use epde_core::families::{
 };
 use epde_core::{Knowledge, Limits, Member, Symbols, TokenFamily};
 
-use super::limits::within;
 use crate::Error;
 use crate::config::{CustomToken, Family, Tokens};
+use crate::error::within;
 
 const DEGREE: u8 = 3;
 const HIGHEST_DEGREE: u8 = 8;

@@ -6,9 +6,10 @@ use epde_infer::{Options, infer_hidden, judge_functions};
 
 use super::answer::{Decided, Subject};
 use super::proposal::{self, Proposal};
-use super::{SOLUTION, on_grids};
 use crate::config::{Fit, FitnessName, Known};
 use crate::functions::Functions;
+use crate::grids::on_grids;
+use crate::outcome::SOLUTION;
 use crate::{Discovery, Error, Experiment, Preset};
 
 /// Searches for a system with the hidden field, which is the last of the subject's.

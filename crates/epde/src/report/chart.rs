@@ -6,8 +6,8 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 use crate::Error;
+use crate::outcome::short;
 use crate::outcome::{extent, significant};
-use crate::text::short;
 
 /// Sizes are in half pixels, since plotters rounds to whole ones.
 pub const WIDTH: u32 = 920;
@@ -74,7 +74,9 @@ impl Scale {
     fn tick(&self, value: f64) -> String {
         let size = self.range[1] - self.range[0];
         match self.logarithmic {
-            true => short(significant(10f64.powf(value), 2 + i32::from(size < 0.3)).parse().unwrap_or(f64::NAN)),
+            true => {
+                short(significant(10f64.powf(value), 2 + i32::from(size < 0.3)).parse().unwrap_or(f64::NAN))
+            }
             false => short(if value.abs() < 1e-9 * size { 0.0 } else { value }),
         }
     }

@@ -6,8 +6,8 @@ use epde_data::GridRun;
 use rayon::prelude::*;
 
 use crate::config::Forecast;
-use crate::forecast::{Request, Simulation};
 use crate::outcome::Model;
+use crate::solving::{Request, Simulation};
 use crate::{Error, Outcome};
 
 /// The most models that are solved, and the most values in all their solutions unless there is only one.

@@ -8,6 +8,7 @@ mod pipeline;
 mod released;
 mod report;
 mod sindy;
+mod unmeasured;
 
 use epde::data::NoiseKind;
 use epde::{Dataset, Outcome};

@@ -20,10 +20,11 @@ use self::subsets::OfSize;
 pub use self::sweep::{Choice, Sweep};
 use super::beam::Beam;
 use super::given::judge;
+use crate::conclusion::shapes;
 use crate::engine::infer;
 use crate::error::InferError;
 use crate::method::{Method, Options, Scoring};
-use crate::outcome::{Finding, Inference, Verdict};
+use crate::outcome::{Inference, Verdict};
 use crate::proposer::Monitor;
 
 /// A higher order replaces a lower one of the same verdict if its misfit is below this share.
@@ -91,12 +92,9 @@ impl Job<'_> {
             revises: false,
         };
         let searched = infer(self.symbols, self.runs, method, &self.options, self.monitor)?;
-        let structure = |model: &Finding| {
-            model.equations.iter().map(|estimate| estimate.equation.structure()).collect::<Vec<_>>()
-        };
-        let own = structure(own);
+        let own = shapes(own);
         let others = searched.model.into_iter().chain(searched.rivals);
-        inference.rivals = others.filter(|other| structure(other) != own).collect();
+        inference.rivals = others.filter(|other| shapes(other) != own).collect();
         if !inference.rivals.is_empty() {
             inference.verdict = Verdict::Ambiguous;
         }

@@ -3,19 +3,19 @@
 use epde_core::number_text;
 
 use crate::config::Forecast;
+use crate::error::within;
 use crate::outcome::{DataSummary, Model, Parameter};
-use crate::{Error, Experiment, Outcome, pipeline};
+use crate::{Error, Experiment, Outcome};
 
 impl Experiment {
     /// Makes this the experiment that solves a result's model, on its own data or on others. That is the
     /// recommended one, or the `forecast.member` of its front.
     pub fn adopt_model(&mut self, outcome: &Outcome, other_data: bool) -> Result<(), Error> {
         let forecast = &mut self.forecast;
-        let model =
-            match pipeline::within("forecast.member", forecast.member.take(), 1..=outcome.front.len())? {
-                Some(member) => &outcome.front[member - 1],
-                None => outcome.model.as_ref().ok_or(Error::NoModel)?,
-            };
+        let model = match within("forecast.member", forecast.member.take(), 1..=outcome.front.len())? {
+            Some(member) => &outcome.front[member - 1],
+            None => outcome.model.as_ref().ok_or(Error::NoModel)?,
+        };
         forecast.model = Some(forecast.adopt(model, &outcome.data, other_data));
         if other_data {
             // The window, the noise and the first state were those of the data that the model came from.

@@ -8,7 +8,7 @@ use crate::config::Forecast;
 
 /// The value of each parameter in the forecast's run, and their covariance if a band is wanted. The last value
 /// for a name holds, and one that comes after those that the covariance covers is exact.
-pub(super) fn of(model: &Model, settings: &Forecast) -> Result<(Vec<f64>, Option<Array2<f64>>), Error> {
+pub(crate) fn of(model: &Model, settings: &Forecast) -> Result<(Vec<f64>, Option<Array2<f64>>), Error> {
     let given = settings.parameters.iter().map(|text| parse(text)).collect::<Result<Vec<_>, _>>()?;
     let names: Vec<&str> =
         model.parameters().iter().filter_map(|parameter| parameter.name.as_deref()).collect();

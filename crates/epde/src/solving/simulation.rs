@@ -11,8 +11,8 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::config::Boundary;
+use crate::files::write_atomically;
 use crate::outcome::Quantity;
-use crate::output::write_atomically;
 
 /// A solution, and what there is to say about it.
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ fn boundaries(solved: &Solved, axes: &[Axis]) -> Vec<(Axis, Boundary)> {
 }
 
 impl Simulation {
-    pub(super) fn new(
+    pub(crate) fn new(
         symbols: &Symbols,
         equations: Vec<String>,
         solved: Solved,

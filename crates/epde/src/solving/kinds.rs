@@ -37,7 +37,7 @@ pub(crate) struct Law<'a> {
 
 impl<'a> Law<'a> {
     /// Nothing if the model is a differential equation of the present.
-    pub(super) fn typed(
+    pub(crate) fn typed(
         symbols: &'a Symbols,
         text: &str,
         settings: &Forecast,

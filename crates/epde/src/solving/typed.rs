@@ -6,15 +6,16 @@ use epde_solver::System;
 use ndarray::Array2;
 
 use super::parameters;
+use crate::Error;
 use crate::config::Forecast;
+use crate::equations::parse_model;
 use crate::functions::{Functions, label};
-use crate::{Error, pipeline};
 
 /// The points of a typed axis, and of a whole typed grid.
 const POINTS: std::ops::RangeInclusive<usize> = 4..=1 << 22;
 
 /// The names in a model that comes without data, and the coordinates of its space axes.
-pub(super) fn outline(model: &str, settings: &Forecast) -> Result<(Symbols, Vec<Vec<f64>>), Error> {
+pub(crate) fn outline(model: &str, settings: &Forecast) -> Result<(Symbols, Vec<Vec<f64>>), Error> {
     let mut space = settings.grid.iter().map(|text| space_axis(text)).collect::<Result<Vec<_>, _>>()?;
     space.sort_by_key(|(axis, _)| *axis);
     let points = space.iter().try_fold(1usize, |points, (_, axis)| points.checked_mul(axis.len()));
@@ -114,10 +115,10 @@ pub(crate) struct Typed {
 }
 
 /// A text's functions, the names with those, and its model.
-pub(super) fn parsed(symbols: &Symbols, text: &str) -> Result<(Functions, Symbols, Model), Error> {
+pub(crate) fn parsed(symbols: &Symbols, text: &str) -> Result<(Functions, Symbols, Model), Error> {
     let functions = Functions::of(symbols, text, Vec::new())?;
     let symbols = functions.symbols(symbols);
-    let model = pipeline::parse_model(&symbols, &functions.equations).map_err(|error| {
+    let model = parse_model(&symbols, &functions.equations).map_err(|error| {
         match symbols.with_pressure().parse_model(&functions.equations) {
             Ok(_) if matches!(error, Error::Notation(_)) && symbols.axes.len() > 2 => Error::Forecast(
                 "the model holds a pressure that was not measured, and the solver has no incompressible flow"
@@ -164,7 +165,7 @@ impl Typed {
 }
 
 /// Formulas in the coordinates, each for one of the allowed jets.
-pub(super) fn formulas(
+pub(crate) fn formulas(
     symbols: &Symbols,
     key: &str,
     texts: &[String],
