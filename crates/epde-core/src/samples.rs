@@ -135,6 +135,11 @@ impl SharedSamples {
         }
         samples
     }
+
+    /// Forgets all jets but these.
+    pub fn retain(&self, jets: &[Jet]) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).jets.retain(|jet, _| jets.contains(jet));
+    }
 }
 
 /// A tensor broadcast to a shape, in standard layout.

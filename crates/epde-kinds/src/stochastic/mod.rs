@@ -28,6 +28,9 @@ const SHORT_BLOCK: f64 = 0.08;
 const MOST_BLOCKS: usize = 50_000;
 /// The highest degree of the instruments for the drift and for the diffusion, and the most of each.
 const INSTRUMENTS: [(usize, usize); 2] = [(9, 40), (5, 15)];
+/// A first drift only serves to find the noise. It is fitted to stretches of so many blocks, to about so many in all,
+/// and to at least one stretch in so many.
+const PILOT: (usize, usize, usize) = (100, 5_000, 8);
 /// The fewest blocks for each instrument.
 const BLOCKS_PER_INSTRUMENT: usize = 15;
 
@@ -58,7 +61,10 @@ impl Stochastic {
         for _ in 0..2 {
             let setting = Setting { series: &series, nodes: &nodes, known: &known, blur: &blur };
             let refined = |(field, own): (usize, &Increments)| {
-                let drift = flexible(&series, &moments(&setting, &own.drift(&series, plan), 0));
+                let blocks = own.drift(&series, plan);
+                let pilot = blocks.chunks(PILOT.0).step_by((blocks.len() / PILOT.1).clamp(1, PILOT.2));
+                let drift =
+                    flexible(&series, &moments(&setting, &Vec::from_iter(pilot.flatten().copied()), 0));
                 Increments::new(&series, field, &drift, &known, &steps)
             };
             all = all.par_iter().enumerate().map(refined).collect();

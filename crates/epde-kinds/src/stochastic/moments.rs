@@ -8,7 +8,7 @@ use epde_core::{Expr, Jet, Leaf, Memo, Value};
 use epde_linalg::{axpy, matmul};
 use ndarray::Array2;
 
-use super::nodes::Nodes;
+use super::nodes::{Nodes, Room};
 use crate::candidate::independent;
 use crate::expressions::{monomials, values};
 use crate::series::Series;
@@ -84,11 +84,9 @@ impl Moments {
             row[count - 1] = row[0] * block.recent;
         };
         let (mut target, mut half) = (vec![0.0; count], Array2::zeros((count, count)));
-        let (mut weights, mut shares) = (vec![0.0; nodes.len() * count], Vec::new());
-        let mut deposit = |sample: usize, sum: &[f64]| {
-            nodes.spread(series, sample, &mut shares);
-            shares.iter().for_each(|&(node, share)| axpy(share, sum, &mut weights[node * count..][..count]));
-        };
+        let (mut weights, mut room) = (vec![0.0; nodes.len() * count], Room::default());
+        let mut deposit =
+            |sample: usize, sum: &[f64]| nodes.spread(series, sample, sum, &mut weights, &mut room);
         for first in (0..blocks.len()).step_by(CHUNK) {
             let (own, size) = (&blocks[first..], CHUNK.min(blocks.len() - first));
             let (mut rows, mut scaled) = (vec![0.0; (size + 1) * count], vec![0.0; size * count]);

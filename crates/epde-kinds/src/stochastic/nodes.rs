@@ -4,6 +4,7 @@
 //! weighted sum over that grid, so its cost no longer grows with the record.
 
 use epde_diff::fornberg;
+use epde_linalg::axpy;
 
 use crate::series::Series;
 
@@ -48,28 +49,55 @@ impl Nodes {
         axes[variable].nodes[node / stride % axes[variable].nodes.len()]
     }
 
-    /// Fills `shares` with the nodes that stand in for a sample, and their weights.
-    pub fn spread(&self, series: &Series, sample: usize, shares: &mut Vec<(usize, f64)>) {
+    /// Adds some values to the rows of `table` of the nodes that stand in for a sample, each time with that node's weight.
+    pub fn spread(&self, series: &Series, sample: usize, values: &[f64], table: &mut [f64], room: &mut Room) {
+        let count = values.len();
+        let Self::Grid(axes) = self else { return axpy(1.0, values, &mut table[sample * count..][..count]) };
+        let Room { shares, rows } = room;
         shares.clear();
-        let Self::Grid(axes) = self else { return shares.push((sample, 1.0)) };
         shares.push((0, 1.0));
-        for (Axis { nodes, polynomials }, values) in axes.iter().zip(&series.values) {
-            let start = nodes
-                .partition_point(|&node| node <= values[sample])
-                .saturating_sub(WIDTH / 2)
-                .min(polynomials.len() - 1);
-            let x = values[sample] - nodes[start];
-            let weights = polynomials[start].map(|own| own.iter().rfold(0.0, |sum, c| sum * x + c));
-            for position in 0..shares.len() {
-                let (node, share) = (shares[position].0 * nodes.len() + start, shares[position].1);
-                shares[position] = (node, share * weights[0]);
-                shares.extend((1..WIDTH.min(nodes.len())).map(|j| (node + j, share * weights[j])));
+        for (position, (axis, own)) in axes.iter().zip(&series.values).enumerate() {
+            let ((start, weights), size) = (axis.weights(own[sample]), axis.nodes.len());
+            // Along the last axis the rows follow one another, and are added as one.
+            let is_last = position + 1 == axes.len();
+            for place in 0..shares.len() {
+                let (node, share) = (shares[place].0 * size + start, shares[place].1);
+                shares[place] = (node, if is_last { share } else { share * weights[0] });
+                shares.extend(
+                    (1..WIDTH.min(size)).filter(|_| !is_last).map(|j| (node + j, share * weights[j])),
+                );
+            }
+            if is_last {
+                rows.clear();
+                weights
+                    .iter()
+                    .take(size)
+                    .for_each(|weight| rows.extend(values.iter().map(|value| weight * value)));
             }
         }
+        shares.iter().for_each(|&(node, share)| axpy(share, rows, &mut table[node * count..][..rows.len()]));
     }
 }
 
+/// Room for the work of spreading.
+#[derive(Default)]
+pub struct Room {
+    shares: Vec<(usize, f64)>,
+    rows: Vec<f64>,
+}
+
 impl Axis {
+    /// The first of the nodes around a value, and their weights.
+    fn weights(&self, value: f64) -> (usize, [f64; WIDTH]) {
+        let start = self
+            .nodes
+            .partition_point(|&node| node <= value)
+            .saturating_sub(WIDTH / 2)
+            .min(self.polynomials.len() - 1);
+        let x = value - self.nodes[start];
+        (start, self.polynomials[start].map(|own| own.iter().rfold(0.0, |sum, c| sum * x + c)))
+    }
+
     /// The nodes lie closer where the samples do, and reach to the extremes.
     fn new(values: &[f64], count: usize) -> Self {
         let (low, high) =

@@ -32,6 +32,9 @@ use slabs::Integrand;
 pub use thinned::Thinned;
 use traces::Traces;
 
+/// The most values of a back end's derivatives that are held for many terms at once: 160 MiB.
+const MOST_HELD: usize = 20 << 20;
+
 /// The projection of terms on the test functions of all runs.
 pub struct WeakForm<'a> {
     runs: Vec<WeakRun<'a>>,
@@ -140,6 +143,20 @@ impl<'a> WeakForm<'a> {
         columns
     }
 
+    /// Prepares the columns of a back end, holding only the derivatives of one term. Terms that read the same ones
+    /// follow each other.
+    fn one_at_a_time(&self, terms: &[&Term]) {
+        let mut terms = Vec::from_iter(terms.iter().map(|&term| (self.as_measured(&term.expr()), term)));
+        terms.sort_by_cached_key(|(expr, _)| {
+            Vec::from_iter(expr.jets().into_iter().filter(|jet| jet.is_derivative()))
+        });
+        for (expr, term) in terms {
+            self.runs.iter().for_each(|run| run.smooth.retain(&expr.jets()));
+            let column = self.general(&expr, &Slopes::new());
+            self.prepared().insert(term.clone(), column);
+        }
+    }
+
     fn prepared(&self) -> MutexGuard<'_, HashMap<Term, Vec<f64>>> {
         self.prepared.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -181,9 +198,11 @@ impl Projection for WeakForm<'_> {
     }
 
     fn column(&self, term: &Term) -> Vec<f64> {
+        if let Some(prepared) = self.prepared().remove(term) {
+            return prepared;
+        }
         if self.has_slabs() {
-            let prepared = self.prepared().remove(term);
-            return prepared.unwrap_or_else(|| self.in_slabs(&[term]).swap_remove(0));
+            return self.in_slabs(&[term]).swap_remove(0);
         }
         match self.exact(term) {
             Some(parts) => {
@@ -227,6 +246,10 @@ impl Projection for WeakForm<'_> {
         let mut all: Vec<Jet> = general.flat_map(|expr| jets(&expr, &self.corrections(&expr))).collect();
         all.sort_unstable();
         all.dedup();
+        let points: usize = self.runs.iter().map(|run| run.observed.grid().len()).sum();
+        if self.back_end.is_some() && all.len() * points > MOST_HELD {
+            return self.one_at_a_time(terms);
+        }
         self.runs.iter().for_each(|run| drop(run.smooth(&all, &self.fault)));
     }
 }

@@ -27,7 +27,7 @@ pub struct WeakRun<'a> {
     pub axes: Vec<Arc<TestAxis>>,
     switched: Option<Switched<'a>>,
     /// The smooth derivatives on the whole grid, for terms that are not exact.
-    smooth: SharedSamples,
+    pub smooth: SharedSamples,
     /// A named back end's name, and its fit to each variable.
     fits: Option<(&'a str, Vec<Box<dyn Derivatives + 'a>>)>,
     /// The row of each test function, in the order of the axes.
