@@ -5,6 +5,7 @@
 //! likelihood with a price on each band that is left to the signal.
 
 use std::f64::consts::PI;
+use std::mem::discriminant;
 
 /// A band's energy misses its spectrum by about this share, since spline spaces only approximate bands.
 const LEAKAGE: f64 = 0.15;
@@ -17,6 +18,9 @@ const INFLATION: f64 = 4.0;
 const WALK: f64 = 8.0;
 /// A filter fits its bands if their deviance is at most this many deviations above its expectation.
 const DEVIATIONS: f64 = 3.5;
+/// The noise under the signal is known only roughly. A law's χ² reveals an estimate that is too high, and nothing one
+/// that is too low, so the filter is the strongest within this deviance of the best.
+const AS_WELL: f64 = 1.0;
 /// A filter's corner lies at least this share of the way up to the noise's lowest band. Below the signal's
 /// edge no data could place it.
 const LOWEST_CORNER: f64 = 0.5;
@@ -97,6 +101,14 @@ impl Filter {
         poles.chain(lengths.map(|length| (Self::Average(length), 0.886 / length as f64)))
     }
 
+    /// The last of some ever stronger filters that explains the bands about as well as any.
+    fn strongest(filters: impl Iterator<Item = Self>, bands: &[Band]) -> Option<Self> {
+        let fits: Vec<(f64, Self)> =
+            filters.filter_map(|own| Some((own.deviances(bands).last()?, own))).collect();
+        let least = fits.iter().map(|fit| fit.0).fold(f64::INFINITY, f64::min);
+        fits.into_iter().rfind(|fit| fit.0 <= least + AS_WELL).map(|fit| fit.1)
+    }
+
     /// Whittle's deviance of the first one, two and more bands, each time at the best scale.
     fn deviances(self, bands: &[Band]) -> impl Iterator<Item = f64> {
         let mut above = self.share(bands[0].high);
@@ -130,11 +142,12 @@ impl Colour {
         let explanations = |filter: Filter, price: f64| {
             (1..).zip(filter.deviances(upper)).filter_map(move |top| explanation(filter, price, top))
         };
-        let filters = Filter::common(LOWEST_CORNER * upper[upper.len() - 1].low, series);
-        let filtered = filters.flat_map(|(filter, corner)| {
+        let filters = || Filter::common(LOWEST_CORNER * upper[upper.len() - 1].low, series);
+        let is_seen =
+            |corner: f64, count: usize| count >= fewest && corner >= LOWEST_CORNER * upper[count - 1].low;
+        let filtered = filters().flat_map(|(filter, corner)| {
             let price = FILTER + INFLATION * Self { filter, edge: 1.0 / samples as f64 }.inflation().ln();
-            let seen = move |count: usize| count >= fewest && corner >= LOWEST_CORNER * upper[count - 1].low;
-            explanations(filter, price).filter(move |&(_, count, _)| seen(count))
+            explanations(filter, price).filter(move |&(_, count, _)| is_seen(corner, count))
         });
         let walk = Filter::Autoregressive(1.0 - 1.0 / samples as f64);
         let walking = (1..).zip(walk.deviances(bands)).last().and_then(|all| explanation(walk, WALK, all));
@@ -143,6 +156,14 @@ impl Colour {
         else {
             return Vec::new();
         };
+        // The prices say whether there is a filter, and would understate how strong it is.
+        let is_alike = |&(own, corner): &(Filter, f64)| {
+            ![Filter::WHITE, walk].contains(&filter)
+                && discriminant(&own) == discriminant(&filter)
+                && is_seen(corner, count)
+        };
+        let alike = filters().filter(is_alike).map(|(own, _)| own);
+        let filter = Filter::strongest(alike, &bands[..count]).unwrap_or(filter);
         let simple = (filter != Filter::WHITE).then_some(Self { filter, edge: bands[count - 1].low });
         // Of the plateaus that end at one edge, the narrowest is the least touched by the filter.
         let steep = (count..upper.len()).rev().filter(|_| series).filter_map(|top| Self::plateau(bands, top));
