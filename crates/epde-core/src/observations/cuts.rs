@@ -93,7 +93,7 @@ fn gaps(whole: &Smooth, fields: usize) -> Vec<Gap> {
         let jumps = jumps.filter(move |jump| variable < fields || steps(times, smoothed, jump.clear));
         jumps.map(move |jump| (cut(variable, jump.time, Cause::Jump), jump.clear))
     });
-    let mut gaps: Vec<Gap> = jumps.collect();
+    let mut gaps = without_fronts(whole, jumps.collect());
     gaps.sort_by(|a, b| a.1[0].total_cmp(&b.1[0]));
     gaps.dedup_by(|(_, next), (_, kept)| {
         let same = next[0] <= kept[1];
@@ -122,6 +122,21 @@ fn gaps(whole: &Smooth, fields: usize) -> Vec<Gap> {
         rest(1.0, RELEASE).map(|(field, time)| (cut(field, time, Cause::Release), [f64::NEG_INFINITY, time]));
     let halt = rest(-1.0, HALT).map(|(field, time)| (cut(field, time, Cause::Halt), [time, f64::INFINITY]));
     release.into_iter().chain(halt).collect()
+}
+
+/// The jumps during which no other variable crosses a front without a break. A front turns the other variables so fast
+/// that noise may hide their bend.
+fn without_fronts(whole: &Smooth, jumps: Vec<Gap>) -> Vec<Gap> {
+    let spans: Vec<[f64; 2]> = jumps.iter().map(|jump| jump.1).collect();
+    let smooth = whole.variables.iter().enumerate().filter(|(_, own)| !own.is_held() && !spans.is_empty());
+    let fronts: Vec<(usize, Vec<bool>)> = smooth
+        .map(|(variable, own)| (variable, Series::new(whole.grid.coordinates(0), own).fronts(&spans)))
+        .collect();
+    let breaks = |variable: usize, [from, to]: [f64; 2]| {
+        jumps.iter().any(|(cut, other)| cut.variable == variable && other[0] <= to && from <= other[1])
+    };
+    let is_turned = |i: usize| fronts.iter().any(|(variable, own)| own[i] && !breaks(*variable, spans[i]));
+    (0..jumps.len()).filter(|&i| !is_turned(i)).map(|i| jumps[i]).collect()
 }
 
 /// Whether a series changes between these times by far more than over as many samples on either side.

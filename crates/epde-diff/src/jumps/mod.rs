@@ -7,7 +7,9 @@ mod ends;
 mod fit;
 mod rest;
 mod sharp;
+mod suspects;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use epde_data::arrays::flat;
@@ -18,9 +20,9 @@ pub use sharp::Jump;
 
 /// The samples of a series that are present, with their noise.
 pub struct Series<'a> {
-    times: Vec<f64>,
-    values: Vec<f64>,
-    fit: Vec<f64>,
+    times: Cow<'a, [f64]>,
+    values: Cow<'a, [f64]>,
+    fit: Cow<'a, [f64]>,
     noise: &'a Noise,
     /// The samples for each function of the spline.
     spacing: usize,
@@ -28,17 +30,17 @@ pub struct Series<'a> {
 
 impl<'a> Series<'a> {
     /// The series that was smoothed at these times.
-    pub fn new(times: &[f64], smoothed: &'a Smoothed) -> Self {
+    pub fn new(times: &'a [f64], smoothed: &'a Smoothed) -> Self {
         Self::part(times, smoothed, 0..times.len())
     }
 
     /// Those of its samples that lie at these positions.
-    pub(crate) fn part(times: &[f64], smoothed: &'a Smoothed, range: Range<usize>) -> Self {
+    pub(crate) fn part(times: &'a [f64], smoothed: &'a Smoothed, range: Range<usize>) -> Self {
         let samples = flat(&smoothed.samples);
-        let present = |all: &[f64]| {
-            let mut kept = Vec::with_capacity(range.len());
-            kept.extend(range.clone().filter(|&i| !samples[i].is_nan()).map(|i| all[i]));
-            kept
+        let complete = !samples[range.clone()].iter().any(|y| y.is_nan());
+        let present = |all: &'a [f64]| match complete {
+            true => Cow::Borrowed(&all[range.clone()]),
+            false => range.clone().filter(|&i| !samples[i].is_nan()).map(|i| all[i]).collect(),
         };
         let [values, fit] = [samples, flat(&smoothed.fit)].map(present);
         let spacing = (values.len() * times.len()).div_ceil(range.len() * smoothed.size.max(1));
@@ -52,8 +54,8 @@ impl<'a> Series<'a> {
 
     /// The series with time running backwards.
     pub fn reversed(mut self) -> Self {
-        [&mut self.times, &mut self.values, &mut self.fit].into_iter().for_each(|all| all.reverse());
-        self.times.iter_mut().for_each(|t| *t = -*t);
+        [&mut self.times, &mut self.values, &mut self.fit].into_iter().for_each(|all| all.to_mut().reverse());
+        self.times.to_mut().iter_mut().for_each(|t| *t = -*t);
         self
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Series;
 use super::fit::Fit;
+use super::suspects::{ORDER, means};
 
 /// The degree of the course through a break, and that of the smooth course that rivals it.
 pub(super) const DEGREE: i32 = 5;
@@ -31,12 +32,9 @@ const PIECES: usize = 8;
 const ALWAYS_TRIED: usize = 128;
 /// A break is sharper than a corner that is rounded over this share of its window.
 const ROUNDED: f64 = 1.0 / 20.0;
-/// Differences of this order point to the places to examine, over blocks of up to this many pieces of the spline.
-const ORDER: usize = 6;
+/// The places to examine are sought in blocks of up to this many pieces of the spline.
 const COARSEST: usize = 2;
-/// A place is examined if its difference is this many deviations. A size of block is given up after so many
-/// such places in a row have held no jump.
-const SUSPECT: f64 = 3.3;
+/// A size of block is given up after so many places in a row have held no jump.
 const PATIENCE: usize = 4;
 /// A first look at a window averages it down to about this many points.
 const GLANCE: usize = 48;
@@ -44,8 +42,8 @@ const GLANCE: usize = 48;
 /// Precise encoders have glitches far below that.
 const LEAST_STEP: f64 = 0.02;
 const LEAST_KINK: f64 = 0.1;
-/// The deviations are measured on about this many differences.
-const SAMPLE: usize = 4_096;
+/// A front is this many times as steep as the mean slope. A wave reaches a quarter of that.
+const FRONT: f64 = 6.0;
 
 /// A jump in the value or the slope.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,6 +96,17 @@ impl Series<'_> {
         found.into_values().collect()
     }
 
+    /// For each pair of times, whether the spline is far steeper than usual between them.
+    pub fn fronts(&self, spans: &[[f64; 2]]) -> Vec<bool> {
+        let [_, usual] = self.usual();
+        let is_front = |span: &[f64; 2]| {
+            let [first, last] =
+                span.map(|time| self.times.partition_point(|&t| t < time).min(self.times.len() - 1));
+            (self.fit[last] - self.fit[first]).abs() > FRONT * usual * (self.times[last] - self.times[first])
+        };
+        spans.iter().map(is_front).collect()
+    }
+
     /// The mean distance of the spline from its mean, and its mean slope.
     fn usual(&self) -> [f64; 2] {
         let fit: Vec<f64> = self.fit.iter().copied().step_by(self.spacing).collect();
@@ -110,34 +119,6 @@ impl Series<'_> {
     /// Whether a broken course follows the samples in a window.
     pub(super) fn explains(&self, broken: &Fit, smooth: &Fit, window: Range<usize>) -> bool {
         broken.misfit() < (MOST_MISFIT * broken.dof() * self.variance(window)).max(DECISIVE * smooth.misfit())
-    }
-
-    /// The places where the means over blocks of so many samples have the largest differences of a high order,
-    /// largest first. A smooth course has next to none, and the usual size stands for the noise.
-    fn suspects(&self, block: usize) -> Vec<usize> {
-        let stride = block.div_ceil(2);
-        let [times, values] = [&self.times, &self.values].map(|all| means(all, block, stride));
-        let apart = block.div_ceil(stride);
-        let place = |i: usize| (i + ORDER * apart / 2) * stride + block / 2;
-        let difference = |i: usize| {
-            let scale = (times[i + ORDER * apart] - times[i]).recip();
-            let at: [f64; ORDER + 1] = std::array::from_fn(|k| (times[i + k * apart] - times[i]) * scale);
-            let weights = at
-                .map(|own| at.iter().map(|&t| if t == own { 1.0 } else { own - t }).product::<f64>().recip());
-            let sum: f64 = weights.iter().enumerate().map(|(k, weight)| weight * values[i + k * apart]).sum();
-            sum * sum / (weights.iter().map(|w| w * w).sum::<f64>() * self.noise.variance(self.fit[place(i)]))
-        };
-        let squares: Vec<f64> = (0..times.len().saturating_sub(ORDER * apart)).map(difference).collect();
-        let mut some: Vec<f64> = squares.iter().copied().step_by(squares.len() / SAMPLE + 1).collect();
-        if some.len() < 2 * NARROWEST {
-            return Vec::new();
-        }
-        let middle = some.len() / 2;
-        // The median of a normal deviate's size is 0.6745.
-        let limit = (SUSPECT / 0.6745).powi(2) * *some.select_nth_unstable_by(middle, f64::total_cmp).1;
-        let mut large: Vec<usize> = (0..squares.len()).filter(|&i| squares[i] > limit).collect();
-        large.sort_by(|&a, &b| squares[b].total_cmp(&squares[a]));
-        large.into_iter().map(place).collect()
     }
 
     /// The jump within reach of a place, if this window shows one that matters beside the `usual` sizes.
@@ -217,9 +198,4 @@ fn bent_and_broken<'a>(course: &Fit<'a>, time: f64) -> (Fit<'a>, Fit<'a>) {
     let bent = course.with_onset(time, 0.0, [2, 3]).with_powers(DEGREE + 1..=DEGREE + 1);
     let broken = bent.with_onset(time, 0.0, [0, 1]);
     (bent, broken)
-}
-
-/// The means over blocks that start `stride` apart.
-fn means(all: &[f64], block: usize, stride: usize) -> Vec<f64> {
-    all.windows(block).step_by(stride).map(|part| part.iter().sum::<f64>() / block as f64).collect()
 }

@@ -22,6 +22,9 @@ const LONGEST_AXIS: usize = 1 << 25;
 const MOST_KURTOSIS: f64 = 6.0;
 /// Bad readings at an end are judged against the samples under this many functions of the spline.
 const END: usize = 32;
+/// The most bad readings at the start, and at the end. So few after a last kick are too few to show it as a jump. At the
+/// start they could be a fast transient of the law.
+const MOST_BAD: [usize; 2] = [3, 8];
 /// What looks like correlated noise of this many times the declared variance is signal.
 const MOST_EXCESS: f64 = 4.0;
 
@@ -116,10 +119,14 @@ impl Smoothed {
     /// The positions of the readings at either end of a series that lie off its course.
     fn bad_ends(&self, times: &[f64], kinks: &[f64]) -> Vec<usize> {
         let (n, count) = (times.len(), times.len().min(END * times.len().div_ceil(self.size)));
-        let mut bad = Series::part(times, self, 0..count).bad_start(kinks).to_vec();
+        let mut bad = Series::part(times, self, 0..count).bad_start(kinks, MOST_BAD[0]).to_vec();
         let mirrored: Vec<f64> = kinks.iter().rev().map(|t| -t).collect();
         bad.extend(
-            Series::part(times, self, n - count..n).reversed().bad_start(&mirrored).iter().map(|t| -t),
+            Series::part(times, self, n - count..n)
+                .reversed()
+                .bad_start(&mirrored, MOST_BAD[1])
+                .iter()
+                .map(|t| -t),
         );
         bad.iter().map(|bad| times.partition_point(|t| t < bad)).collect()
     }
