@@ -51,4 +51,4 @@ pub use replicates::replicates;
 pub use resample::resampled_variance;
 pub use separable::check_shape;
 pub use spectral::{Spectral, period, power_spectrum};
-pub use spline::{BSplines, Known, Noise, Smoothed, Spline, Surface};
+pub use spline::{BSplines, Known, Noise, Pieces, Smoothed, Spline, Surface};

@@ -5,7 +5,6 @@ mod sharing;
 
 use std::ops::Range;
 
-use epde_linalg::axpy;
 use ndarray::{ArrayD, ArrayViewD};
 
 /// A linear map along one axis, each of whose rows weighs one contiguous span of the inputs.
@@ -124,16 +123,6 @@ impl AxisOperator {
                 .for_each(|(span, &weight)| weights[span.offset + i - span.start] = weight);
         }
         Self { inputs: self.rows(), spans, weights, sliding: 0..0 }
-    }
-
-    /// The image of one line under the transposed map, which is not built.
-    pub(crate) fn transposed_line(&self, line: &[f64]) -> Vec<f64> {
-        let mut sums = vec![0.0; self.inputs];
-        for (i, &value) in line.iter().enumerate() {
-            let (start, row) = self.row(i);
-            axpy(value, row, &mut sums[start..start + row.len()]);
-        }
-        sums
     }
 
     /// Applies the map along `axis`. The result is in standard layout, with [`rows`](Self::rows) entries

@@ -1,12 +1,19 @@
 //! B-spline bases on one axis.
 
+use std::ops::RangeInclusive;
+
 use epde_data::arrays::GRAIN;
+use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use crate::AxisOperator;
 
 /// The highest degree of a basis.
 pub const MAX_DEGREE: usize = 7;
+/// The most functions that are alive at one point.
+pub const WIDTH: usize = MAX_DEGREE + 1;
+/// The points whose pieces are prepared together.
+const BATCH: usize = 1024;
 /// The points that are evaluated together.
 const LANES: usize = 4;
 
@@ -15,7 +22,13 @@ const LANES: usize = 4;
 pub struct BSplines {
     degree: usize,
     knots: Vec<f64>,
-    /// For each knot, one over the distance to each of the next ones.
+}
+
+/// Some neighbouring polynomial pieces of a basis, ready to be evaluated.
+pub struct Pieces<'a> {
+    basis: &'a BSplines,
+    first: usize,
+    /// For each knot after the one with the first piece's index, one over the distance to each of the next ones.
     reciprocals: Vec<[f64; MAX_DEGREE]>,
 }
 
@@ -29,10 +42,7 @@ impl BSplines {
         assert!(degree <= MAX_DEGREE && breaks.len() >= 2);
         let end = |at: usize| std::iter::repeat_n(breaks[at], degree);
         let knots: Vec<f64> = end(0).chain(breaks.iter().copied()).chain(end(breaks.len() - 1)).collect();
-        let reciprocal =
-            |i: usize, gap: usize| knots.get(i + gap + 1).map_or(0.0, |high| (high - knots[i]).recip());
-        let reciprocals = (0..knots.len()).map(|i| std::array::from_fn(|gap| reciprocal(i, gap))).collect();
-        Self { degree, knots, reciprocals }
+        Self { degree, knots }
     }
 
     /// A basis of `size` functions for fitting samples at these points. Knots follow the samples and
@@ -66,18 +76,112 @@ impl BSplines {
         self.inner_knots().partition_point(|&knot| knot <= x)
     }
 
+    /// The pieces with these indices.
+    pub fn pieces(&self, range: RangeInclusive<usize>) -> Pieces<'_> {
+        let knots = &self.knots;
+        let of_knot = |i: usize| {
+            let next: [f64; MAX_DEGREE] =
+                std::array::from_fn(|gap| knots[(i + gap + 1).min(knots.len() - 1)]);
+            next.map(|high| (high - knots[i]).recip())
+        };
+        Pieces {
+            basis: self,
+            first: *range.start(),
+            reciprocals: (range.start() + 1..range.end() + self.degree + 1).map(of_knot).collect(),
+        }
+    }
+
+    /// The map from coefficients to a derivative at these points, which must not fall.
+    pub fn operator(&self, points: &[f64], order: usize) -> AxisOperator {
+        let width = self.degree + 1;
+        let (mut starts, mut weights) = (vec![0; points.len()], vec![0.0; points.len() * width]);
+        let rows = starts.par_chunks_mut(GRAIN).zip(weights.par_chunks_mut(GRAIN * width));
+        points.par_chunks(GRAIN).zip(rows).for_each(|(points, (starts, weights))| {
+            self.for_rows(
+                points,
+                order,
+                #[inline(always)]
+                |i, piece, row, _| {
+                    starts[i] = piece;
+                    weights[i * width..][..width].copy_from_slice(&row[..width]);
+                },
+            );
+        });
+        AxisOperator::from_band(self.size(), &starts, width, weights)
+    }
+
+    /// A derivative of the spline with these coefficients at these points, which must not fall.
+    pub(super) fn evaluate(&self, coefficients: &[f64], points: &[f64], order: usize) -> Vec<f64> {
+        let mut values = vec![0.0; points.len()];
+        points.par_chunks(GRAIN).zip(values.par_chunks_mut(GRAIN)).for_each(|(points, values)| {
+            self.for_rows(
+                points,
+                order,
+                #[inline(always)]
+                |i, piece, row, _| {
+                    values[i] =
+                        coefficients[piece..=piece + self.degree].iter().zip(row).map(|(a, b)| a * b).sum();
+                },
+            );
+        });
+        values
+    }
+
+    /// For each of some points that do not fall, passes on its position, its piece, a derivative of the functions that
+    /// are alive there, and whether no more points of that piece are sure to follow.
+    pub(super) fn for_rows(
+        &self,
+        points: &[f64],
+        order: usize,
+        visit: impl FnMut(usize, usize, [f64; WIDTH], bool),
+    ) {
+        Arch::new().dispatch(Rows { basis: self, points, order, visit });
+    }
+}
+
+/// The work of [`BSplines::for_rows`]. A closure that changes its captures would miss the wider instructions.
+struct Rows<'a, V> {
+    basis: &'a BSplines,
+    points: &'a [f64],
+    order: usize,
+    visit: V,
+}
+
+impl<V: FnMut(usize, usize, [f64; WIDTH], bool)> WithSimd for Rows<'_, V> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        let Self { basis, points, order, mut visit } = self;
+        let breaks = basis.inner_knots();
+        for (batch, points) in points.chunks(BATCH).enumerate() {
+            let (mut done, mut piece) = (0, basis.piece(points[0]));
+            let pieces = basis.pieces(piece..=basis.piece(points[points.len() - 1]));
+            while let Some(&x) = points.get(done) {
+                piece += breaks[piece..].iter().take_while(|&&knot| knot <= x).count();
+                let inside = |x: &f64| breaks.get(piece).is_none_or(|end| x < end);
+                let count = 1 + points[done + 1..].iter().take(LANES - 1).take_while(|x| inside(x)).count();
+                let lanes: [f64; LANES] = std::array::from_fn(|k| points[done + k.min(count - 1)]);
+                let (values, ends) =
+                    (pieces.at(piece, lanes, order), !points.get(done + count).is_some_and(inside));
+                for k in 0..count {
+                    let row = std::array::from_fn(|function| values[function][k]);
+                    visit(batch * BATCH + done + k, piece, row, ends && k + 1 == count);
+                }
+                done += count;
+            }
+        }
+    }
+}
+
+impl Pieces<'_> {
     /// A derivative of the `degree + 1` functions that are alive in a piece, at some points of it. Outside the
     /// knots, a point moves to the nearest end.
     #[inline(always)]
-    pub fn at<const N: usize>(
-        &self,
-        piece: usize,
-        points: [f64; N],
-        order: usize,
-    ) -> [[f64; N]; MAX_DEGREE + 1] {
-        let (p, t) = (self.degree, &self.knots);
+    pub fn at<const N: usize>(&self, piece: usize, points: [f64; N], order: usize) -> [[f64; N]; WIDTH] {
+        let (p, t) = (self.basis.degree, &self.basis.knots);
         let (x, span) = (points.map(|x| x.max(t[0]).min(t[t.len() - 1])), piece + p);
-        let mut values = [[0.0; N]; MAX_DEGREE + 1];
+        let mut values = [[0.0; N]; WIDTH];
         if order <= p {
             values[0] = [1.0; N];
         }
@@ -87,7 +191,7 @@ impl BSplines {
             let ends = t[first..=span].iter().zip(&t[span + 1..=span + degree]);
             let differentiates = degree + order > p;
             for ((value, (low, high)), reciprocals) in
-                values.iter_mut().zip(ends).zip(&self.reciprocals[first..])
+                values.iter_mut().zip(ends).zip(&self.reciprocals[first - self.first - 1..])
             {
                 let (left, right) = match differentiates {
                     true => ([-(degree as f64); N], [degree as f64; N]),
@@ -102,38 +206,6 @@ impl BSplines {
             values[degree] = carried;
         }
         values
-    }
-
-    /// The map from coefficients to a derivative at these points, which must not fall.
-    pub fn operator(&self, points: &[f64], order: usize) -> AxisOperator {
-        let width = self.degree + 1;
-        let (mut starts, mut weights) = (vec![0; points.len()], vec![0.0; points.len() * width]);
-        let rows = starts.par_chunks_mut(GRAIN).zip(weights.par_chunks_mut(GRAIN * width));
-        points.par_chunks(GRAIN).zip(rows).for_each(|(points, (starts, weights))| {
-            pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || self.write_rows(points, order, starts, weights),
-            );
-        });
-        AxisOperator::from_band(self.size(), &starts, width, weights)
-    }
-
-    #[inline(always)]
-    fn write_rows(&self, points: &[f64], order: usize, starts: &mut [usize], weights: &mut [f64]) {
-        let (width, breaks) = (self.degree + 1, self.inner_knots());
-        let (mut done, mut piece) = (0, self.piece(points[0]));
-        while let Some(&x) = points.get(done) {
-            piece += breaks[piece..].iter().take_while(|&&knot| knot <= x).count();
-            let inside = |&&x: &&f64| breaks.get(piece).is_none_or(|&end| x < end);
-            let count = 1 + points[done + 1..].iter().take(LANES - 1).take_while(inside).count();
-            let lanes: [f64; LANES] = std::array::from_fn(|k| points[done + k.min(count - 1)]);
-            let values = self.at(piece, lanes, order);
-            for (k, row) in weights[done * width..].chunks_exact_mut(width).take(count).enumerate() {
-                starts[done + k] = piece;
-                row.iter_mut().zip(&values).for_each(|(weight, value)| *weight = value[k]);
-            }
-            done += count;
-        }
     }
 }
 
@@ -158,7 +230,7 @@ mod tests {
         let coefficient = |j: usize| basis.knots[j + 1..j + 4].iter().product::<f64>();
         for x in [0.0, 0.35, 0.9, 2.0] {
             for (order, exact) in [x * x * x, 3.0 * x * x, 6.0 * x, 6.0, 0.0].into_iter().enumerate() {
-                let (first, values) = (basis.piece(x), basis.at(basis.piece(x), [x], order));
+                let (first, values) = (basis.piece(x), basis.pieces(0..=3).at(basis.piece(x), [x], order));
                 let value: f64 = (0..4).map(|r| values[r][0] * coefficient(first + r)).sum();
                 assert!((value - exact).abs() < 1e-10, "order {order} at {x}: {value}");
             }

@@ -5,6 +5,7 @@ mod colour;
 mod fit;
 mod kinks;
 mod noise;
+mod normal;
 mod outliers;
 mod pooling;
 mod problem;
@@ -16,7 +17,7 @@ mod stretch;
 use epde_data::Grid;
 use ndarray::{ArrayD, ArrayViewD};
 
-pub use basis::BSplines;
+pub use basis::{BSplines, Pieces};
 pub use fit::Surface;
 pub use noise::Noise;
 pub use problem::Known;

@@ -7,10 +7,12 @@ use epde_data::arrays::{copied, flat, in_pieces};
 use ndarray::{Array1, ArrayD, ArrayViewD, Axis, CowArray, IxDyn};
 use rayon::prelude::*;
 
+use super::BSplines;
 use super::colour::{Colour, Filter};
 use super::fit::{AxisFit, GridFit, Surface};
-use super::kinks::Kinks;
+use super::kinks::{Kinks, Space};
 use super::noise::{Noise, Residuals};
+use super::normal::Line;
 use super::size::{Lines, raised};
 use crate::{DiffError, Orders};
 
@@ -51,6 +53,14 @@ pub(super) struct Solution {
     pub noise: Noise,
     pub resolution: Vec<usize>,
     pub size: usize,
+}
+
+/// A spline and its values, with the functions that each axis needs and those that the samples determine.
+struct Fitted {
+    surface: Surface,
+    fit: ArrayD<f64>,
+    resolution: Vec<usize>,
+    dofs: Vec<usize>,
 }
 
 impl<'a> Problem<'a> {
@@ -122,15 +132,12 @@ impl<'a> Problem<'a> {
         Ok(if axes.iter().all(Vec::is_empty) { Vec::new() } else { vec![likeliest] })
     }
 
-    fn fits(&self, sizes: &[usize], kinks: Kinks) -> Result<Vec<AxisFit<'_>>, DiffError> {
-        self.on_each_axis(|axis| {
-            let points = &self.points[axis];
-            AxisFit::new(
-                points,
-                self.weights.as_deref(),
-                kinks.space(points, raised(sizes[axis], points.len())),
-            )
-        })
+    fn space(&self, axis: usize, size: usize, kinks: Kinks) -> Space {
+        kinks.space(&self.points[axis], raised(size, self.points[axis].len()))
+    }
+
+    fn fits(&self, sizes: &[usize]) -> Result<Vec<AxisFit>, DiffError> {
+        self.on_each_axis(|axis| AxisFit::new(&self.points[axis], self.space(axis, sizes[axis], Kinks::NONE)))
     }
 
     /// The size that a series needs, and the form of its kinks. Under coloured noise the spectrum has told the size.
@@ -155,7 +162,7 @@ impl<'a> Problem<'a> {
         };
         let alone = self.on_each_axis(|axis| best(self.values.view(), axis))?;
         // Smoothing the other axes averages noise away, and uncovers detail that single lines hide.
-        let fits = self.fits(&alone, Kinks::NONE)?;
+        let fits = self.fits(&alone)?;
         let first = fits[0].compress(self.values.view(), 0);
         self.on_each_axis(|axis| {
             let start = CowArray::from(if axis == 0 { self.values.view() } else { first.view() });
@@ -168,37 +175,47 @@ impl<'a> Problem<'a> {
 
     /// The fit for noise with this colour along each axis.
     pub fn solve(&mut self, colours: &[Colour]) -> Result<Solution, DiffError> {
-        if self.values.is_view() && !self.guessed.is_empty() {
-            self.values = self.with_guesses().into();
-        }
-        let (sizes, kinks) = match colours {
-            &[only] => self.series_size(only).map(|(size, kinks)| (vec![size], kinks))?,
-            _ => (self.field_sizes(colours)?, Kinks::NONE),
+        let Fitted { surface, fit, resolution, dofs } = match colours {
+            &[only] => self.fit_series(only)?,
+            _ => self.fit_field(colours)?,
         };
         let observed = 1.0 - self.guessed.len() as f64 / self.values.len() as f64;
-        // The fit uses up the guesses, which spares a copy of the field.
-        let guesses = (!self.guessed.is_empty())
-            .then(|| std::mem::replace(&mut self.values, self.samples.view().into()));
-        let fits = GridFit(self.fits(&sizes, kinks)?);
-        let surface = match guesses {
-            Some(guesses) => fits.surface_without(guesses.into_owned(), &self.guessed),
-            None => fits.surface(self.values.view()),
-        };
-        let fit = match self.values.len() == self.samples.len() {
-            true => fits.values(&surface),
-            false => surface.evaluate(&[self.grid.coordinates(0)], Orders::NONE),
-        };
-        let share = |axis: usize| {
-            colours[axis].filter.share(fits.0[axis].dof as f64 / self.points[axis].len() as f64)
-        };
+        let share =
+            |axis: usize| colours[axis].filter.share(dofs[axis] as f64 / self.points[axis].len() as f64);
         let absorbed = ((0..self.grid.ndim()).map(share).product::<f64>() / observed).min(0.995);
         let residuals =
             Residuals { samples: flat(self.samples), fit: flat(&fit), weights: self.given, absorbed };
         let noise = Noise::estimate(&[residuals], colours);
-        let resolution =
-            sizes.iter().zip(&self.points).map(|(&size, points)| kinks.space(points, size).dof).collect();
-        let size = fits.0.iter().map(|fit| fit.dof).product();
-        Ok(Solution { surface, fit, noise, resolution, size })
+        Ok(Solution { surface, fit, noise, resolution, size: dofs.iter().product() })
+    }
+
+    fn fit_series(&self, colour: Colour) -> Result<Fitted, DiffError> {
+        let (points, (size, kinks)) = (&self.points[0], self.series_size(colour)?);
+        let space = self.space(0, size, kinks);
+        let line = Line { points, weights: self.weights.as_deref(), values: Some(flat(&self.values)) };
+        let (factor, mut coefficients) = line.normal(&space)?;
+        factor.solve(&mut coefficients);
+        drop(factor);
+        let surface = Surface::series(space.basis, coefficients);
+        let fit = surface.evaluate(&[self.grid.coordinates(0)], Orders::NONE);
+        Ok(Fitted { surface, fit, resolution: vec![kinks.space(points, size).dof], dofs: vec![space.dof] })
+    }
+
+    fn fit_field(&mut self, colours: &[Colour]) -> Result<Fitted, DiffError> {
+        if self.values.is_view() && !self.guessed.is_empty() {
+            self.values = self.with_guesses().into();
+        }
+        let resolution = self.field_sizes(colours)?;
+        // The fit uses up the guesses, which spares a copy of the field.
+        let guesses = (!self.guessed.is_empty())
+            .then(|| std::mem::replace(&mut self.values, self.samples.view().into()));
+        let fits = GridFit(self.fits(&resolution)?);
+        let surface = match guesses {
+            Some(guesses) => fits.surface_without(guesses.into_owned(), &self.guessed),
+            None => fits.surface(self.values.view()),
+        };
+        let dofs = surface.bases().iter().map(BSplines::size).collect();
+        Ok(Fitted { fit: fits.values(&surface), surface, resolution, dofs })
     }
 }
 

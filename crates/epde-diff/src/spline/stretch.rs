@@ -9,6 +9,7 @@ use ndarray::ArrayD;
 use super::colour::{Band, Filter};
 use super::fit::AxisFit;
 use super::kinks::{Kinks, Space};
+use super::normal::Line;
 use crate::DiffError;
 
 /// The ratio between the sizes that are tried.
@@ -41,9 +42,19 @@ pub(super) struct Choice {
 
 impl Stretch {
     fn residual(&self, space: Space) -> Result<f64, DiffError> {
-        let kept =
-            AxisFit::new(&self.points, self.weights.as_deref(), space)?.compress(self.values.view(), 0);
-        Ok((self.energy - dot(flat(&kept), flat(&kept))).max(ROUNDING * self.energy))
+        let kept = if self.values.len() == self.points.len() {
+            let line = Line {
+                points: &self.points,
+                weights: self.weights.as_deref(),
+                values: Some(flat(&self.values)),
+            };
+            let (factor, mut kept) = line.normal(&space)?;
+            factor.forward(&mut kept);
+            kept
+        } else {
+            AxisFit::new(&self.points, space)?.compress(self.values.view(), 0).into_raw_vec_and_offset().0
+        };
+        Ok((self.energy - dot(&kept, &kept)).max(ROUNDING * self.energy))
     }
 
     /// The size that minimises generalised cross-validation, for noise with this lag-one correlation.

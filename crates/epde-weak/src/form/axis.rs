@@ -13,6 +13,8 @@ use super::quadrature;
 
 /// The steps that one thread integrates at a time.
 const STRETCH: usize = 4096;
+/// Steps are rounded to so many units of their last place, in which the stretches of one run differ.
+const ROUNDING: u64 = 1 << 10;
 
 /// How one axis is to be covered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +45,8 @@ pub struct TestAxis {
     pub integrals: Vec<AxisOperator>,
     /// The test functions, between those that do not vanish at the ends.
     basis: BSplines,
+    /// The ends of their polynomial pieces.
+    pub breaks: Vec<f64>,
     /// The pairs of test functions that share samples.
     pub pairs: Vec<(usize, usize)>,
     /// The samples of each block.
@@ -62,6 +66,7 @@ impl TestAxes {
         let Some(step) = grid.step(axis) else {
             return TestAxis::new(&Vec::from_iter(points.iter().map(|t| t - points[0])), false, cover).into();
         };
+        let step = f64::from_bits((step.to_bits() + ROUNDING / 2) / ROUNDING * ROUNDING);
         let (key, all) =
             ((points.len(), step.to_bits(), cover), || self.0.lock().expect("nothing panics under the lock"));
         let known = all().get(&key).cloned();
@@ -93,7 +98,7 @@ impl TestAxis {
         let count = cover.blocks.min(n);
         let blocks: Vec<Range<usize>> = (0..count).map(|b| b * n / count..(b + 1) * n / count).collect();
         let covariances = vec![Default::default(); integrals.len().pow(2)];
-        Self { integrals, basis, pairs, blocks, covariances }
+        Self { integrals, basis, breaks, pairs, blocks, covariances }
     }
 
     /// As [`integrals`](Self::integrals), by the rule that has these nodes and weights.
@@ -188,12 +193,13 @@ fn partial_integrals(
 ) -> (usize, Vec<Vec<Row>>) {
     let [first, last] = [steps.start, steps.end - 1].map(|step| basis.piece(points[step]));
     let mut rows = vec![vec![Row::default(); last + basis.degree() + 1 - first]; order + 1];
+    let pieces = basis.pieces(first..=last);
     for (step, &start) in quadrature::steps(points, even, steps.clone()).zip(&points[steps]) {
         let piece = basis.piece(start);
         for (order, rows) in rows.iter_mut().enumerate() {
             let sign = if order % 2 == 0 { 1.0 } else { -1.0 };
             let alive = &mut rows[piece - first..][..=basis.degree()];
-            for (row, values) in alive.iter_mut().zip(basis.at(piece, step.nodes, order)) {
+            for (row, values) in alive.iter_mut().zip(pieces.at(piece, step.nodes, order)) {
                 let entries = widened(row, step.first..step.first + step.weights.len());
                 for (entry, weights) in entries.iter_mut().zip(&step.weights) {
                     *entry += sign * weights.iter().zip(values).map(|(w, value)| w * value).sum::<f64>();
