@@ -25,21 +25,31 @@ pub struct Switched<'a> {
     integrals: Vec<AxisOperator>,
 }
 
+/// Gauss's nodes between the switches of a run and these times, and for each order the map from values at the nodes to
+/// the integrals. Nothing unless an input steps within the run.
+pub fn between_switches(
+    run: &Observed,
+    axis: &TestAxis,
+    others: &[f64],
+) -> Option<(Grid, Vec<AxisOperator>)> {
+    let (mut ends, times) = (Some(run.switches()).filter(|all| !all.is_empty())?, run.grid().coordinates(0));
+    let shortest = SHORTEST * (times[times.len() - 1] - times[0]) / times.len() as f64;
+    ends.extend(others);
+    ends.sort_unstable_by(f64::total_cmp);
+    ends.dedup_by(|next, kept| *next - *kept < shortest);
+    let rule = |ends: &[f64]| {
+        GAUSS.map(|(at, weight)| (ends[0] + at * (ends[1] - ends[0]), weight * (ends[1] - ends[0])))
+    };
+    let (nodes, weights): (Vec<f64>, Vec<f64>) = ends.windows(2).flat_map(rule).unzip();
+    let integrals = axis.integrals_at(&Vec::from_iter(nodes.iter().map(|t| t - times[0])), &weights);
+    Some((Grid::new(vec![nodes]).ok()?, integrals))
+}
+
 impl<'a> Switched<'a> {
     /// Nothing unless an input steps within the run.
     pub fn new(run: &'a Observed, axis: &TestAxis) -> Option<Self> {
-        let (mut ends, times) =
-            (Some(run.switches()).filter(|all| !all.is_empty())?, run.grid().coordinates(0));
-        let shortest = SHORTEST * (times[times.len() - 1] - times[0]) / times.len() as f64;
-        ends.extend(times);
-        ends.sort_unstable_by(f64::total_cmp);
-        ends.dedup_by(|next, kept| *next - *kept < shortest);
-        let rule = |ends: &[f64]| {
-            GAUSS.map(|(at, weight)| (ends[0] + at * (ends[1] - ends[0]), weight * (ends[1] - ends[0])))
-        };
-        let (nodes, weights): (Vec<f64>, Vec<f64>) = ends.windows(2).flat_map(rule).unzip();
-        let integrals = axis.integrals_at(&Vec::from_iter(nodes.iter().map(|t| t - times[0])), &weights);
-        Some(Self { run, nodes: Samples::new(Grid::new(vec![nodes]).ok()?).into(), integrals })
+        let (nodes, integrals) = between_switches(run, axis, run.grid().coordinates(0))?;
+        Some(Self { run, nodes: Samples::new(nodes).into(), integrals })
     }
 
     /// The column of a derivative of an expression, from the splines.

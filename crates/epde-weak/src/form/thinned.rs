@@ -9,11 +9,15 @@ use ndarray::ArrayViewD;
 
 use super::WeakForm;
 use super::run::WeakRun;
+use super::switched::between_switches;
 
 /// The points for each spline function that the signal needs, in a series and on an axis of a field.
 const POINTS_PER_FUNCTION: [f64; 2] = [3.0, 1.5];
 /// The points that one interpolating polynomial passes through. An axis keeps at least twice as many.
 const STENCIL: usize = 8;
+/// With a held input, the intervals of Gauss's rule for each spline function.
+const INTERVALS_PER_FUNCTION: usize = 2;
+
 /// Whitened columns from the values at those points.
 pub struct Thinned<'a> {
     form: &'a WeakForm<'a>,
@@ -38,6 +42,26 @@ impl<'a> Thinned<'a> {
 
 impl<'a> ThinRun<'a> {
     fn new(run: &'a WeakRun<'a>) -> Self {
+        Self::across_switches(run).unwrap_or_else(|| Self::interpolated(run))
+    }
+
+    /// No polynomial follows a term across the step of an input, so it is integrated between the steps.
+    fn across_switches(run: &'a WeakRun<'a>) -> Option<Self> {
+        let (observed, axis) = (run.observed, &run.axes[0]);
+        let (origin, pieces) = (observed.grid().coordinates(0)[0], axis.breaks.len() - 1);
+        let parts = (INTERVALS_PER_FUNCTION * observed.resolution()[0] + pieces / 2) / pieces;
+        let inside = |ends: &[f64]| {
+            let (start, length) = (ends[0], ends[1] - ends[0]);
+            (1..parts).map(move |part| start + length * part as f64 / parts as f64)
+        };
+        let ends = axis.breaks.windows(2).flat_map(inside).chain(axis.breaks.iter().copied());
+        let (grid, mut integrals) =
+            between_switches(observed, axis, &Vec::from_iter(ends.map(|t| origin + t)))?;
+        integrals.truncate(1);
+        Some(Self { observed, grid, integrals, rows: &run.rows })
+    }
+
+    fn interpolated(run: &'a WeakRun<'a>) -> Self {
         let (grid, resolution) = (run.observed.grid(), run.observed.resolution());
         let of_axis = |axis: usize| {
             let (all, integrals) = (grid.coordinates(axis), &run.axes[axis].integrals[0]);
