@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use epde_core::{Columns, Equation, Memo, Term, TermId};
+use epde_core::{Columns, Equation, Memo, Projection, Term, TermId};
 use epde_linalg::{Banded, BandedCholesky, axpy};
 
 use crate::form::{Response, WeakForm};
@@ -11,6 +11,8 @@ use crate::form::{Response, WeakForm};
 const COLUMNS: usize = 256 << 20;
 const RESPONSES: usize = 32 << 20;
 const COVARIANCES: usize = 64 << 20;
+/// With more rows than this the data themselves take much memory, and half as much of the last two is kept.
+pub const MANY_ROWS: usize = 30_000;
 /// The share added to the covariance's diagonal, which keeps it definite in rounding.
 const JITTER: f64 = 1e-11;
 
@@ -29,10 +31,13 @@ pub struct Parts {
 
 impl<'a> Library<'a> {
     pub fn new(form: WeakForm<'a>) -> Self {
+        let divisor = if form.rows() > MANY_ROWS { 2 } else { 1 };
         Self {
             columns: Columns::new(form, COLUMNS),
-            responses: Memo::new(RESPONSES, Response::bytes),
-            covariances: Memo::new(COVARIANCES, |v| v.size() * (v.bandwidth() + 1) * size_of::<f64>()),
+            responses: Memo::new(RESPONSES / divisor, Response::bytes),
+            covariances: Memo::new(COVARIANCES / divisor, |v| {
+                v.size() * (v.bandwidth() + 1) * size_of::<f64>()
+            }),
         }
     }
 

@@ -10,12 +10,14 @@ use rayon::prelude::*;
 
 use crate::error::WeakError;
 use crate::form::WeakForm;
-use crate::library::Library;
+use crate::library::{Library, MANY_ROWS};
 use crate::metric::Metric;
 use crate::whiten;
 
 /// Below this χ² of doing nothing, for each row, the noise in the columns distorts their ranking.
 const NOISY: f64 = 2_000.0;
+/// With [`MANY_ROWS`], the covariances of only so few models are held at once.
+const FEW: usize = 2;
 /// How often the terms of a starting metric are resized in that metric.
 const BALANCING_STEPS: usize = 2;
 /// The sizes of the highest derivatives in a restart, relative to the left-hand side. Terms that nearly
@@ -98,6 +100,10 @@ impl Scorer for Whitened<'_> {
     }
 
     fn score(&self, models: &[Model], bar: f64) -> Result<Vec<Option<Candidate>>, ScoreError> {
+        if models.len() > FEW && self.library.form().rows() > MANY_ROWS {
+            let batches = models.chunks(FEW).map(|batch| self.score(batch, bar));
+            return Ok(batches.collect::<Result<Vec<_>, _>>()?.concat());
+        }
         let equations: Vec<&Equation> = models.iter().flat_map(Model::equations).collect();
         let mut all = self.library.parts(&equations).into_iter();
         let parts: Vec<Vec<_>> =

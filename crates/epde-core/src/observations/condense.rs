@@ -20,6 +20,10 @@ const EXCERPT_POINTS: [usize; 2] = [6_000, 400_000];
 /// An excerpt is made of about this many stretches, each at least this long on the first axis.
 const STRETCHES: usize = 3;
 const SHORTEST_STRETCH: usize = 30;
+/// A series of more samples than the first number is worked on in stretches of about the second. They share their
+/// test functions, and fit in the cache.
+const LONG: usize = 1 << 17;
+const IN_CACHE: usize = 1 << 14;
 
 fn kind(grid: &Grid) -> usize {
     usize::from(grid.ndim() > 1)
@@ -103,6 +107,24 @@ fn averaged(noise: &Noise, sizes: &[usize], gaps: f64) -> Noise {
     Noise { correlation, inflations, ..noise.scaled(factor) }
 }
 
+/// A run whole, or a very long series in stretches of equal length.
+pub fn divided(grid: Grid, variables: Vec<Smoothed>) -> Result<Vec<Observed>, ObserveError> {
+    let (n, count) = (grid.len(), grid.len() / IN_CACHE);
+    if grid.ndim() > 1 || n <= LONG {
+        return Ok(vec![Observed::of(grid, variables)]);
+    }
+    let ranges: Vec<Range<usize>> = (0..count).map(|i| i * n / count..(i + 1) * n / count).collect();
+    // Each variable is dropped before the next is copied.
+    let mut parts = vec![Vec::new(); count];
+    for field in variables {
+        parts.par_iter_mut().zip(&ranges).for_each(|(own, range)| own.push(cropped(&field, range.clone())));
+    }
+    let stretch = |(own, range): (Vec<Smoothed>, Range<usize>)| {
+        Ok(Observed::of(grid.with_axis(0, &grid.coordinates(0)[range])?, own))
+    };
+    parts.into_par_iter().zip(ranges).map(stretch).collect()
+}
+
 /// Stretches along the first axis, spread over all runs, if the runs are too large for the wide search.
 pub fn excerpt(runs: &[Observed]) -> Result<Option<Vec<Observed>>, ObserveError> {
     let budget = EXCERPT_POINTS[kind(runs[0].grid())];
@@ -121,28 +143,23 @@ pub fn excerpt(runs: &[Observed]) -> Result<Option<Vec<Observed>>, ObserveError>
 }
 
 fn stretch(run: &Observed, range: Range<usize>) -> Result<Observed, ObserveError> {
-    let grid = run.grid();
-    let share = |count: usize| (count * range.len()).div_ceil(grid.coordinates(0).len());
-    let cut = |field: &Smoothed| {
-        let crop = |all: &ArrayD<f64>| all.slice_axis(Axis(0), Slice::from(range.clone())).to_owned();
-        let (fit, samples, weights) =
-            (crop(&field.fit), crop(&field.samples), field.weights.as_ref().map(crop));
-        let resolution = [&[share(field.resolution[0])], &field.resolution[1..]].concat();
-        let (surface, noise) = (field.surface.clone(), field.noise.clone());
-        Smoothed {
-            surface,
-            fit,
-            samples,
-            weights,
-            noise,
-            resolution,
-            size: share(field.size),
-            outliers: 0,
-            declared: field.declared,
-        }
-    };
-    Ok(Observed::of(
-        grid.with_axis(0, &grid.coordinates(0)[range.clone()])?,
-        run.variables.iter().map(cut).collect(),
-    ))
+    let variables = run.variables.iter().map(|field| cropped(field, range.clone())).collect();
+    Ok(Observed::of(run.grid().with_axis(0, &run.grid().coordinates(0)[range])?, variables))
+}
+
+/// A variable at some positions of the first axis.
+fn cropped(field: &Smoothed, range: Range<usize>) -> Smoothed {
+    let share = |count: usize| (count * range.len()).div_ceil(field.fit.len_of(Axis(0)));
+    let crop = |all: &ArrayD<f64>| all.slice_axis(Axis(0), Slice::from(range.clone())).to_owned();
+    Smoothed {
+        surface: field.surface.clone(),
+        fit: crop(&field.fit),
+        samples: crop(&field.samples),
+        weights: field.weights.as_ref().map(crop),
+        noise: field.noise.clone(),
+        resolution: [&[share(field.resolution[0])], &field.resolution[1..]].concat(),
+        size: share(field.size),
+        outliers: 0,
+        declared: field.declared,
+    }
 }

@@ -18,6 +18,12 @@ impl Observed {
     /// A block has one of the given ranges of samples on each axis.
     pub fn widening(&self, variable: usize, blocks: &[&[Range<usize>]]) -> ArrayD<f64> {
         let (field, pace) = (&self.variables[variable], self.pace(variable));
+        if field.weights.is_none() && field.used() == field.samples.len() {
+            return ArrayD::from_elem(
+                Vec::from_iter(blocks.iter().map(|own| own.len())),
+                field.noise.inflation(),
+            );
+        }
         // A missing sample takes the spline's value, whose noise is that of the samples within its reach.
         let resolution = if pace > 1 { field.resolution.clone() } else { self.resolution() };
         let averages =

@@ -27,7 +27,8 @@ pub use sigma::{Precision, Sigma};
 
 /// Splits the runs into stretches over which a law can hold, smooths each, and reports on each variable.
 ///
-/// The first `fields` variables get an equation. `precisions` may be empty. With `merge`, dense samples are merged.
+/// The first `fields` variables get an equation. `precisions` may be empty. With `merge`, dense samples are merged, and
+/// a very long series is divided.
 pub fn observe(
     runs: &[GridRun],
     fields: usize,
@@ -54,13 +55,15 @@ pub fn observe(
             }
             parts.iter().for_each(|part| report.add(&part.variables[variable]));
         }
-        let finish = |Smooth { grid, variables, .. }| {
-            let (grid, variables) =
-                if merge { condense::merged(grid, variables)? } else { (grid, variables) };
-            Ok(Observed::of(grid, variables))
+        let finish = |Smooth { grid, variables, .. }| match merge {
+            true => condense::merged(grid, variables)
+                .and_then(|(grid, variables)| condense::divided(grid, variables)),
+            false => Ok(vec![Observed::of(grid, variables)]),
         };
         let finished: Vec<Result<_, ObserveError>> = parts.into_par_iter().map(finish).collect();
-        observed.extend(finished.into_iter().collect::<Result<Vec<_>, _>>()?);
+        for stretches in finished {
+            observed.extend(stretches?);
+        }
     }
     let samples: usize = runs.iter().map(|run| run.grid.len()).sum();
     reports.iter_mut().for_each(|report| report.missing = samples - report.used - report.outliers);

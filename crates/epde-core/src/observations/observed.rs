@@ -18,8 +18,7 @@ pub struct Observed {
     grid: Grid,
     /// The fields, and then the inputs.
     pub variables: Vec<Smoothed>,
-    /// Each variable's samples less its spline, zero where missing.
-    pub residuals: Vec<ArrayD<f64>>,
+    residuals: Vec<OnceLock<ArrayD<f64>>>,
     /// What a back end is fitted to, which the fit may borrow.
     filled: Vec<OnceLock<ArrayD<f64>>>,
 }
@@ -34,15 +33,23 @@ impl Observed {
                 *noise = noise.scaled(typical);
             }
         }
-        let residual = |field: &Smoothed| {
-            Zip::from(&field.samples).and(&field.fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u })
-        };
-        Self {
-            grid,
-            filled: vec![OnceLock::new(); variables.len()],
-            residuals: variables.par_iter().map(residual).collect(),
-            variables,
-        }
+        let unset = vec![OnceLock::new(); variables.len()];
+        Self { grid, filled: unset.clone(), residuals: unset, variables }
+    }
+
+    /// Puts one more variable at a position among the others.
+    pub fn insert(&mut self, position: usize, variable: Smoothed) {
+        self.variables.insert(position, variable);
+        self.residuals.insert(position, OnceLock::new());
+        self.filled.insert(position, OnceLock::new());
+    }
+
+    /// A variable's samples less its spline, zero where missing.
+    pub fn residuals(&self, variable: usize) -> &ArrayD<f64> {
+        let Smoothed { samples, fit, .. } = &self.variables[variable];
+        self.residuals[variable].get_or_init(|| {
+            Zip::from(samples).and(fit).map_collect(|y, u| if y.is_nan() { 0.0 } else { y - u })
+        })
     }
 
     /// The grid.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use epde_data::arrays::{Tally, flat};
-use ndarray::Axis;
+use ndarray::{ArrayD, Axis};
 
 use super::error::ObserveError;
 use super::piece::Piece;
@@ -21,6 +21,11 @@ pub fn split(whole: Piece) -> Result<Vec<Piece>, ObserveError> {
         run.values[..fields].iter().any(|values| values.index_axis(Axis(0), i).iter().any(|y| !y.is_nan()))
     };
     let complete = run.values[..fields].iter().any(|values| Tally::of(values.view()).present == values.len());
+    let is_whole =
+        |values: &ArrayD<f64>| !whole.is_series() || Tally::of(values.view()).present == values.len();
+    if complete && run.grid.step(0).is_some() && run.values.iter().all(is_whole) {
+        return Ok(vec![whole]);
+    }
     let present: Vec<usize> = (0..times.len()).filter(|i| complete || seen(i)).collect();
     let steps: Vec<f64> = present.windows(2).map(|pair| times[pair[1]] - times[pair[0]]).collect();
     let is_pause = |i: usize| {

@@ -8,7 +8,7 @@ use super::spectrum;
 use crate::observations::Observed;
 use crate::{Expr, Jet, Leaf, Samples, SharedSamples, Symbols, Term, Token};
 
-/// About the most points at which a run of a field, and of a series, is looked at.
+/// About the most points at which a run of a field, and all runs of a series, are looked at.
 const FIELD_POINTS: f64 = 12_000.0;
 const SERIES_POINTS: f64 = 100_000.0;
 
@@ -23,10 +23,12 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     /// The summary of these runs. Nothing is computed until it is asked for.
     pub fn new(runs: &'a [Observed]) -> Self {
+        let total: usize = runs.iter().map(|run| run.grid().len()).sum();
         let coarse = |run: &'a Observed| {
             let (grid, axes) = (run.grid(), run.grid().ndim());
-            let budget = if axes == 1 { SERIES_POINTS } else { FIELD_POINTS };
-            let stride = (grid.len() as f64 / budget).powf(1.0 / axes as f64).ceil() as usize;
+            let excess =
+                if axes == 1 { total as f64 / SERIES_POINTS } else { grid.len() as f64 / FIELD_POINTS };
+            let stride = excess.powf(1.0 / axes as f64).ceil() as usize;
             let thinned = |axis: usize| {
                 let points = grid.coordinates(axis);
                 let stride = stride.min(points.len() / 8).max(1);

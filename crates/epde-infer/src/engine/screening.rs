@@ -13,6 +13,8 @@ const FINALISTS: usize = 8;
 const ROUGH_FINALISTS: usize = 3;
 /// An equation past the best size is fitted if each further term leaves at most this share of the misfit.
 const CUT: f64 = 0.8;
+/// With more rows than this a fit is dear, and what is predicted for one more term is close to what it would gain.
+const MANY_ROWS: usize = 10_000;
 /// How many proposals of each size get their inner constants fitted, and how many a correction for noise.
 const TUNED: usize = 3;
 const CORRECTED: usize = 12;
@@ -155,10 +157,16 @@ impl<'a> Screening<'a> {
             entries.iter().map(|e| (e.price + scale.deviance(e.chi2), e)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let Some(&(best, first)) = ranked.first() else { return Vec::new() };
+        let is_sure = !self.rough && self.round.projection.rows() > MANY_ROWS;
+        let adds_nothing = |entry: &Entry| {
+            entry.terms.len() > first.terms.len()
+                && first.terms.iter().all(|term| entry.terms.contains(term))
+                && !scale.differs(first.chi2, entry.chi2, true)
+        };
         let close = ranked
             .iter()
             .take(if self.rough { ROUGH_FINALISTS } else { FINALISTS })
-            .filter(|(score, _)| *score < best + RIVAL);
+            .filter(|(score, entry)| *score < best + RIVAL && !(is_sure && adds_nothing(entry)));
         let mut chosen: Vec<&Entry> = close.map(|&(_, entry)| entry).collect();
         ranked.sort_by_key(|(_, entry)| entry.terms.len());
         ranked.dedup_by_key(|(_, entry)| entry.terms.len());

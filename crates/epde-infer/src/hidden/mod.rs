@@ -56,8 +56,7 @@ pub fn infer_hidden(
     }
     // The hidden field takes its place among the variables with a copy, which no fit reads.
     for run in &mut observed {
-        run.variables.insert(hidden, run.variables[0].clone());
-        run.residuals.insert(hidden, run.residuals[0].clone());
+        run.insert(hidden, run.variables[0].clone());
     }
     let mut tracks: Vec<Track> =
         observed.iter().map(|run| tracks::track(run, symbols, 1)).collect::<Result<_, _>>()?;

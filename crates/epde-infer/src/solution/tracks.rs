@@ -51,7 +51,7 @@ pub fn weigh(track: &mut Track, run: &Observed) {
 pub fn spline_chi2(track: &Track, run: &Observed) -> f64 {
     let of_field = |(field, observations): (usize, &Vec<Option<Observation>>)| -> f64 {
         let present =
-            run.residuals[field].iter().zip(&run.variables[field].samples).filter(|(_, y)| !y.is_nan());
+            run.residuals(field).iter().zip(&run.variables[field].samples).filter(|(_, y)| !y.is_nan());
         present
             .zip(observations.iter().flatten())
             .map(|((residual, _), seen)| residual * residual / seen.variance)

@@ -45,17 +45,17 @@ pub(super) fn is_missing(text: &str) -> bool {
 pub(crate) struct Sheet {
     text: String,
     /// Where each cell ends in `text`.
-    ends: Vec<usize>,
-    /// Each row's line in the file, and the positions of its cells in `ends`.
-    rows: Vec<(usize, std::ops::Range<usize>)>,
+    ends: Vec<u32>,
+    /// Each row's line in the file, and where its cells end in `ends`.
+    rows: Vec<[u32; 2]>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
     pub line: usize,
-    text: &'a str,
-    start: usize,
-    ends: &'a [usize],
+    sheet: &'a Sheet,
+    /// The positions of its first cell and of the next row's, in the sheet.
+    cells: [u32; 2],
 }
 
 impl Sheet {
@@ -63,29 +63,30 @@ impl Sheet {
         let (first, start) = (self.ends.len(), self.text.len());
         for cell in cells {
             self.text.push_str(cell.trim());
-            self.ends.push(self.text.len());
+            within(self.text.len(), u32::MAX as usize, "bytes")?;
+            self.ends.push(self.text.len() as u32);
         }
         if self.text.len() == start {
             self.ends.truncate(first);
         } else {
-            self.rows.push((line, first..self.ends.len()));
+            self.rows.push([line.min(u32::MAX as usize) as u32, self.ends.len() as u32]);
         }
         within(self.ends.len(), MAX_CELLS, "cells")
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.rows.iter().map(|(line, cells)| Row {
-            line: *line,
-            text: &self.text,
-            start: cells.start.checked_sub(1).map_or(0, |i| self.ends[i]),
-            ends: &self.ends[cells.clone()],
+        let first = |row: usize| row.checked_sub(1).map_or(0, |above| self.rows[above][1]);
+        self.rows.iter().enumerate().map(move |(row, &[line, end])| Row {
+            line: line as usize,
+            sheet: self,
+            cells: [first(row), end],
         })
     }
 }
 
 impl<'a> Row<'a> {
     pub fn len(&self) -> usize {
-        self.ends.len()
+        (self.cells[1] - self.cells[0]) as usize
     }
 
     /// The number of cells up to the last one that holds anything.
@@ -96,10 +97,11 @@ impl<'a> Row<'a> {
 
     /// The text of a cell, which is empty past the row's end.
     pub fn cell(&self, column: usize) -> &'a str {
-        self.ends.get(column).map_or("", |&end| {
-            let start = column.checked_sub(1).map_or(self.start, |i| self.ends[i]);
-            &self.text[start..end]
-        })
+        if column >= self.len() {
+            return "";
+        }
+        let (Sheet { text, ends, .. }, cell) = (self.sheet, self.cells[0] as usize + column);
+        &text[cell.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[cell] as usize]
     }
 
     pub fn cells(self) -> impl Iterator<Item = &'a str> {

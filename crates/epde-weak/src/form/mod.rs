@@ -59,10 +59,11 @@ impl<'a> WeakForm<'a> {
         measured: &'a [Measured],
     ) -> Result<Self, WeakError> {
         let size = |run: &Observed| run.resolution().iter().product::<usize>() as f64;
-        let total: f64 = runs.iter().map(size).sum();
+        let runs = cover::affordable(runs, budget);
+        let total: f64 = runs.iter().copied().map(size).sum();
         let axes = axis::TestAxes::default();
         let runs: Vec<_> = runs
-            .par_iter()
+            .into_par_iter()
             .map(|run| WeakRun::new(run, orders, budget * size(run) / total, &axes, back_end))
             .collect();
         let mut runs: Vec<WeakRun> = runs.into_iter().collect::<Result<_, _>>()?;

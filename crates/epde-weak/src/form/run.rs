@@ -138,7 +138,7 @@ impl<'a> WeakRun<'a> {
         for (&(variable, orders), slope) in corrections {
             let change = slope
                 .evaluate(&|leaf| smooth.leaf(leaf))
-                .times(self.observed.residuals[variable].view().into());
+                .times(self.observed.residuals(variable).view().into());
             let part = match parts.remove(&orders) {
                 Some(part) => part.plus(change),
                 None => change,

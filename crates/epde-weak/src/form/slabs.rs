@@ -67,7 +67,7 @@ impl Integrand {
     fn parts<'s>(&self, slab: &'s Slab) -> BTreeMap<Orders, Tensor<'s>> {
         let value = |expr: &Expr| expr.evaluate(&|leaf| slab.leaf(leaf));
         let changes = self.corrections.iter().map(|(&(variable, orders), slope)| {
-            (orders, value(slope).times(slab.of(&slab.run.observed.residuals[variable]).into()))
+            (orders, value(slope).times(slab.of(slab.run.observed.residuals(variable)).into()))
         });
         let biases = (self.curvatures.iter())
             .map(|(pair, weight)| (Orders::NONE, value(weight).times(slab.covariances[pair].view().into())));
@@ -178,7 +178,7 @@ impl<'a> Slab<'a> {
 
     /// This slab's share of a column.
     fn column(&self, integrand: &Integrand) -> Vec<f64> {
-        let (run, shape) = (self.run, self.of(&self.run.observed.residuals[0]).raw_dim());
+        let (run, shape) = (self.run, self.of(&self.run.observed.variables[0].fit).raw_dim());
         let mut column = vec![0.0; run.len()];
         for (orders, values) in integrand.parts(self) {
             let values = values.broadcast(shape.clone()).expect("tensors of one grid broadcast together");
