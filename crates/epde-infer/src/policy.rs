@@ -226,6 +226,16 @@ impl Miss {
     pub fn predicts(self) -> bool {
         self.left <= MOST_LEFT
     }
+
+    /// Whether it does, and yet strays by more than noise or a flaw explains.
+    pub(crate) fn drifts(self) -> bool {
+        self.predicts() && !self.negligible
+    }
+
+    /// Whether it takes away half of another model's error.
+    pub(crate) fn mends(self, other: Self) -> bool {
+        4.0 * self.left <= other.left
+    }
 }
 
 /// The recommendation and the verdict, once the members of a front have been solved. A recommendation that does not
@@ -363,9 +373,11 @@ impl Scale {
             .filter(|baseline| order(candidate) > 1 && baseline.null > 0.0)
             .map_or(1.0, |baseline| candidate.signal.max(candidate.chi2) / baseline.null);
         let own = Self { flaw: self.flaw * seen.min(1.0), ..*self };
-        own.deviance(candidate.chi2)
-            + self.cost(Price::of(candidate))
-            + imbalance(candidate, seen.max(1.0).sqrt())
+        // A solution also fits the first states, of which a higher order has more in every run.
+        let mut price = Price::of(candidate);
+        price.parameters =
+            self.baseline.map_or(0.0, |baseline| baseline.rows - candidate.dof).max(price.parameters);
+        own.deviance(candidate.chi2) + self.cost(price) + imbalance(candidate, seen.max(1.0).sqrt())
     }
 
     /// The score if the data had no flaws, and terms of any size were as likely.
@@ -390,7 +402,7 @@ impl Scale {
     pub fn follows_a_flaw(&self, listed: &Candidate, free: &Candidate) -> bool {
         let added = Price::of(free).parameters - Price::of(listed).parameters;
         self.is_flaw(listed)
-            && !self.fits(free)
+            && (self.variance < 1.0 || !self.fits(free))
             && added > 0.0
             && listed.chi2 < CONVERGENCE.powf(added) * free.chi2
     }

@@ -9,6 +9,7 @@ mod summary;
 
 pub use self::problem::Problem;
 pub use self::result::{Estimate, Estimated, FirstState};
+use self::series::Start;
 use crate::SolveError;
 
 impl Problem<'_> {
@@ -19,7 +20,7 @@ impl Problem<'_> {
     pub fn estimate(&self) -> Result<Estimate, SolveError> {
         let (system, table) = self.checked()?;
         if system.axes == 1 {
-            series::estimate(self, &system, &table, true)
+            series::estimate(self, &system, &table, Start::Search)
         } else {
             fields::estimate(self, &system, &table)
         }
@@ -31,8 +32,23 @@ impl Problem<'_> {
     /// # Errors
     /// As for [`estimate`](Self::estimate), or if the data are no series.
     pub fn refit(&self) -> Result<Estimate, SolveError> {
+        self.refit_from(Start::Own)
+    }
+
+    /// The same for a model that misses by far more than the noise, whose values have these standard errors.
+    ///
+    /// Left free, the first states would take up the model's error, and so would the parameters that a solution hardly
+    /// feels. So each run starts where a forecast of it would, and the two estimates are weighed by their precisions.
+    ///
+    /// # Errors
+    /// As for [`refit`](Self::refit), or if the data do not give a first state.
+    pub fn refit_approximate(&self, errors: &[f64]) -> Result<Estimate, SolveError> {
+        Ok(self.refit_from(Start::Forecast)?.combined(&self.model.values(), errors))
+    }
+
+    fn refit_from(&self, start: Start) -> Result<Estimate, SolveError> {
         match self.checked()? {
-            (system, table) if system.axes == 1 => series::estimate(self, &system, &table, false),
+            (system, table) if system.axes == 1 => series::estimate(self, &system, &table, start),
             _ => Err(SolveError::Setup("only a series can be refitted")),
         }
     }

@@ -24,7 +24,7 @@ use crate::method::{Method, Options, Scoring};
 use crate::outcome::{Inference, Verdict};
 use crate::proposer::{Monitor, Tally, Task};
 use crate::ranking::Ranking;
-use crate::solution::{Solution, refit_driven};
+use crate::solution::{Solution, add_cumulative, refit_driven};
 use crate::varying;
 
 /// The most terms on a right-hand side, unless the caller sets it. The free-form search may use twice as many.
@@ -165,6 +165,7 @@ impl<'a> Engine<'a> {
         }
         if self.is_default() {
             refit_driven(&mut inference, self.pool, &runs, self.monitor);
+            add_cumulative(&mut inference, self.pool.symbols, &runs, self.monitor);
         }
         Ok(Inference { noise, ..inference })
     }
@@ -203,7 +204,14 @@ impl<'a> Engine<'a> {
         let leaders = rankings
             .iter()
             .flat_map(|ranking| ranking.best().into_iter().chain(ranking.rivals()).take(CARRIED));
-        self.decide(runs, &leaders.flat_map(Candidate::equations).cloned().collect::<Vec<_>>(), Reach::Narrow)
+        let starts: Vec<Equation> = leaders.flat_map(Candidate::equations).cloned().collect();
+        let mut pool = self.pool.clone();
+        // More of a series shows smaller terms, but no higher order than one that already fits.
+        if pool.symbols.axes.len() == 1 && rankings.iter().all(Ranking::is_fitted) {
+            let highest = Jet::highest(Term::jets_of(starts.iter().flat_map(Equation::terms)));
+            pool.orders = pool.orders.with(0, highest[0].max(pool.lowest_lead));
+        }
+        Engine { pool: &pool, ..self }.decide(runs, &starts, Reach::Narrow)
     }
 
     fn may_go_higher(self, runs: &[Observed]) -> bool {

@@ -3,6 +3,7 @@
 //! The weak form treats each equation alone, and linearises around a spline. Fitting the solution
 //! uses all fields at once and reaches the statistical limit.
 
+mod cumulative;
 mod integral;
 pub mod proposed;
 mod records;
@@ -19,6 +20,7 @@ use epde_solver::{Track, Trajectory};
 use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 
+pub use self::cumulative::add_cumulative;
 pub use self::integral::Integral;
 pub use self::records::refit_driven;
 use crate::error::InferError;

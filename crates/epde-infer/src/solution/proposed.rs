@@ -105,9 +105,14 @@ pub fn reports(estimate: &Estimate, problem: &Problem) -> Vec<NoiseReport> {
 }
 
 /// The samples of a stretch.
-pub fn samples(run: &Observed) -> Run {
+pub fn readings(run: &Observed) -> GridRun {
     let values = run.variables.iter().map(|variable| variable.samples.clone()).collect();
-    Run::Grid(GridRun { grid: run.grid().clone(), values })
+    GridRun { grid: run.grid().clone(), values }
+}
+
+/// The same as a run of either kind.
+pub fn samples(run: &Observed) -> Run {
+    Run::Grid(readings(run))
 }
 
 /// The stretches of series over which a law can hold, with true readings only, if they differ from the runs. What

@@ -1,7 +1,7 @@
 //! What a fit found.
 
 use epde_core::{Expr, Jet, Model};
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, Axis};
 
 use crate::Variance;
 use crate::fit::table::Table;
@@ -73,6 +73,29 @@ impl Estimate {
     /// The covariance of `parameters`, within the directions that the data determine.
     pub fn covariance(&self) -> &Array2<f64> {
         &self.covariance.matrix
+    }
+
+    /// The estimate after another of each slot, with these standard errors, has been taken in as Kalman's filter
+    /// takes in a reading. An error that is not positive and finite says nothing.
+    pub(super) fn combined(mut self, others: &[f64], errors: &[f64]) -> Self {
+        let mut values = Array1::from_iter(self.parameters.iter().map(|parameter| parameter.value));
+        let matrix = &mut self.covariance.matrix;
+        for (entry, &(slot, _)) in
+            self.table.entries.iter().enumerate().filter(|(_, own)| errors[own.0].is_normal())
+        {
+            let shared = matrix.column(entry).to_owned();
+            let gain = &shared / (shared[entry] + errors[slot].powi(2));
+            values += &(&gain * (others[slot] - values[entry]));
+            *matrix -= &(&gain.insert_axis(Axis(1)) * &shared);
+        }
+        for (entry, (own, bounds)) in self.parameters.iter_mut().zip(&self.table.bounds).enumerate() {
+            let within = |value: f64| value.max(*bounds.start()).min(*bounds.end());
+            (own.value, own.standard_error) = (within(values[entry]), self.covariance.error_of(entry));
+            let width = own.standard_error.map_or(f64::INFINITY, |error| self.quantile * error);
+            own.interval = [own.value - width, own.value + width].map(within);
+        }
+        let values: Vec<f64> = self.parameters.iter().map(|parameter| parameter.value).collect();
+        Self { model: self.model.with_values(&self.table.values(&values, 0)), ..self }
     }
 
     /// The value of an expression of the parameters in a run, and its standard error by the delta method,

@@ -17,7 +17,7 @@ const CHOOSING_ROUNDS: usize = 2;
 /// See [`Pattern::excess`].
 const MOSTLY_MISFIT: f64 = 3.0;
 /// Where residuals are correlated, a minimum is wanted to this share of the larger variance that results.
-const IMPRECISE: f64 = 1e-4;
+const IMPRECISE: f64 = 1e-2;
 
 /// What the weights depend on besides the residuals.
 #[derive(Clone, Copy)]

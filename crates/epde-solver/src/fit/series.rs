@@ -90,6 +90,17 @@ impl SeriesFit<'_> {
         [2, 4, 8].into_iter().take_while(|_| !(self.stopped)()).filter_map(shoot).find(holds).or(whole)
     }
 
+    /// The same by rough solutions alone, if a long record is close to the guess's own. It then needs no filter.
+    pub fn shot(&self, guess: &Guess, spreads: &[f64]) -> Option<(Vec<Piece>, Point)> {
+        let (shooting, weights) = (self.shooting(spreads), self.weights(self.runs));
+        let likelihood = self.likelihood(self.runs, &shooting, &weights);
+        let readings = Some(likelihood.readings()).filter(|&readings| readings > LONG)? as f64;
+        let first =
+            likelihood.at(guess.clone(), self.stopped).filter(|first| first.chi2 < CLOSE * readings)?;
+        let likelihood = Likelihood { enough: 0.1 * readings, steps: 8, ..likelihood };
+        Some((self.runs.to_vec(), likelihood.minimise(first, &self.table.bounds)?))
+    }
+
     /// The guess with these values of the slots, and about how far each state ranges.
     pub fn around(&self, slots: &[f64]) -> (Guess, Vec<f64>) {
         let (spreads, parameters) =
