@@ -35,6 +35,19 @@ fn listed(items: Vec<String>) -> String {
 }
 
 impl DataSummary {
+    /// The samples between the cuts of a run, without those at rest.
+    pub(crate) fn stretches(&self, position: usize, times: &[f64]) -> Vec<std::ops::Range<usize>> {
+        let (mut all, mut first) = (Vec::new(), Some(0));
+        for cut in self.cuts.iter().filter(|cut| cut.run == position + 1) {
+            let sample = times.partition_point(|&time| time < cut.time);
+            all.extend(first.filter(|_| cut.cause != Cause::Release).map(|first| first..sample));
+            first = (cut.cause != Cause::Halt).then_some(sample);
+        }
+        all.extend(first.map(|first| first..times.len()));
+        all.retain(|samples| samples.len() > 1);
+        all
+    }
+
     /// Sentences on the held inputs, the cuts, and the samples and runs that were left out.
     pub fn findings(&self) -> Vec<String> {
         let mut lines = Vec::new();

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use epde_core::Symbols;
-use epde_data::Dataset;
+use epde_data::{Dataset, GridRun};
 use epde_diff::Spline;
 use epde_infer::Monitor;
 use epde_infer::policy::{self, Miss};
@@ -60,30 +60,34 @@ pub(super) fn check(
     let noise = |field: usize| {
         outcome.data.variables[field].noise.as_ref().and_then(|noise| noise.sigma).unwrap_or(0.0)
     };
-    let check = Check {
-        predictor: Predictor::new(&on_grids(unseen.unwrap_or(own), &Spline)?, symbols.fields),
+    let runs = on_grids(unseen.unwrap_or(own), &Spline)?;
+    let mut check = Check {
+        predictor: Predictor::new(&runs, symbols.fields),
         noise: (0..symbols.fields).map(noise).collect(),
         unseen: unseen.is_some(),
         symbols,
         monitor,
     };
     let recommended = outcome.front.iter().position(|model| outcome.recommends(model));
-    let first = recommended.and_then(|place| check.solve(&mut outcome.front[place]));
-    // A field's solution is dear, so the others are solved only if they are needed.
-    let all = check.unseen || check.symbols.axes.len() == 1 || first.is_some_and(|miss| !miss.predicts());
-    let most = if all { MOST_MODELS } else { 0 };
-    let solve = |(place, model): (usize, &mut Model)| match place {
-        _ if Some(place) == recommended => first,
-        _ => (place < most).then(|| check.solve(model)).flatten(),
-    };
-    let misses: Vec<Option<Miss>> = outcome.front.par_iter_mut().enumerate().map(solve).collect();
-    outcome.rivals.par_iter_mut().take(most).for_each(|rival| _ = check.solve(rival));
-    let (chosen, verdict) = policy::after_solving(outcome.verdict.into(), recommended, &misses);
-    (outcome.model, outcome.verdict) = (chosen.map(|place| outcome.front[place].clone()), verdict.into());
+    let (mut chosen, mut verdict) = check.judge(outcome, recommended);
+    if chosen.is_none() && unseen.is_none() && !outcome.data.cuts.is_empty() {
+        check.predictor = Predictor::new(&between_cuts(outcome, &runs), check.symbols.fields);
+        (chosen, verdict) = check.judge(outcome, recommended);
+    }
+    (outcome.model, outcome.verdict) = (chosen.map(|place| outcome.front[place].clone()), verdict);
     if chosen != recommended {
         outcome.rivals.clear();
     }
     Ok(())
+}
+
+/// The stretches between the cuts. No law predicts a whole run if what happened at those was large.
+fn between_cuts(outcome: &Outcome, runs: &[GridRun]) -> Vec<GridRun> {
+    let parts = runs.iter().enumerate().flat_map(|(position, run)| {
+        let stretches = outcome.data.stretches(position, run.grid.coordinates(0));
+        stretches.into_iter().filter_map(|samples| run.cropped(0, samples).ok())
+    });
+    parts.collect()
 }
 
 struct Check<'a> {
@@ -96,6 +100,22 @@ struct Check<'a> {
 }
 
 impl Check<'_> {
+    /// Solves the models, and gives the member of the front to recommend and the verdict.
+    fn judge(&self, outcome: &mut Outcome, recommended: Option<usize>) -> (Option<usize>, Verdict) {
+        let first = recommended.and_then(|place| self.solve(&mut outcome.front[place]));
+        // A field's solution is dear, so the others are solved only if they are needed.
+        let all = self.unseen || self.symbols.axes.len() == 1 || first.is_some_and(|miss| !miss.predicts());
+        let most = if all { MOST_MODELS } else { 0 };
+        let solve = |(place, model): (usize, &mut Model)| match place {
+            _ if Some(place) == recommended => first,
+            _ => (place < most).then(|| self.solve(model)).flatten(),
+        };
+        let misses: Vec<Option<Miss>> = outcome.front.par_iter_mut().enumerate().map(solve).collect();
+        outcome.rivals.par_iter_mut().take(most).for_each(|rival| _ = self.solve(rival));
+        let (chosen, verdict) = policy::after_solving(outcome.verdict.into(), recommended, &misses);
+        (chosen, verdict.into())
+    }
+
     /// Gives a model its prediction: over whole runs or, if it cannot follow those, over short stretches.
     fn solve(&self, model: &mut Model) -> Option<Miss> {
         let system =

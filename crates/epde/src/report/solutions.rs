@@ -1,7 +1,6 @@
 //! The solutions of the models that a reader can choose among, on each run.
 
 use epde_core::Symbols;
-use epde_core::observations::Cause;
 use epde_data::GridRun;
 use rayon::prelude::*;
 
@@ -83,20 +82,7 @@ fn on_run(
         let simulation = request.solve([&own, &own], first, wanted, work, &|| false)?;
         Ok(Stretch { simulation, first: samples.start + first, stride })
     };
-    stretches(outcome, position, run.grid.coordinates(0)).into_iter().map(solve).collect()
-}
-
-/// The samples between the cuts of a run, without those at rest.
-fn stretches(outcome: &Outcome, position: usize, times: &[f64]) -> Vec<std::ops::Range<usize>> {
-    let (mut all, mut first) = (Vec::new(), Some(0));
-    for cut in outcome.data.cuts.iter().filter(|cut| cut.run == position + 1) {
-        let sample = times.partition_point(|&time| time < cut.time);
-        all.extend(first.filter(|_| cut.cause != Cause::Release).map(|first| first..sample));
-        first = (cut.cause != Cause::Halt).then_some(sample);
-    }
-    all.extend(first.map(|first| first..times.len()));
-    all.retain(|samples| samples.len() > 1);
-    all
+    outcome.data.stretches(position, run.grid.coordinates(0)).into_iter().map(solve).collect()
 }
 
 impl Solved<'_> {

@@ -89,6 +89,36 @@ fn kicks_and_doses_are_cut_at() {
 }
 
 #[test]
+fn a_saturating_input_is_found_across_its_steps() {
+    let level = |i: u32| 3.0 * (2.4 * f64::from(i)).sin();
+    let steps = |passed: &dyn Fn(f64) -> f64| -> Vec<(f64, f64)> {
+        (1..30).map(|i| (1.2 * f64::from(i), passed(level(i)) - passed(level(i - 1)))).collect()
+    };
+    let (asked, passed) = (steps(&|f| f), steps(&|f| f.min(1.2)));
+    let (u, f) = (responses(&passed, |t| 1.0 - (-2.0 * t).exp()), responses(&asked, |_| 1.0));
+    let model = Discovery::new(&record(900, 0.01, &u, &[("f", &f)])).run().unwrap().model.expect("a model");
+    let law = &model.equations[0];
+    assert!(law.terms.len() == 2 && law.text.contains("min(f, "), "{}", law.text);
+}
+
+#[test]
+fn the_few_samples_after_a_last_kick_are_left_out() {
+    let data = record(500, 0.003, &responses(&[(0.0, 1.0), (19.77, 1.5)], ringing), &[]);
+    finds(&data, &RINGING, 0.01);
+}
+
+#[test]
+fn an_approximate_law_is_checked_between_the_cuts() {
+    let doses = responses(&[(0.0, 1.0), (7.01, 1.5), (13.5, 0.8)], |t| (-0.3 * t).exp());
+    let data = record(500, 0.01, &doses, &[]);
+    // A noise that is stated too small leaves the true law in doubt.
+    let outcome = Discovery::new(&data).sigma("0.003").run().unwrap();
+    assert_eq!((outcome.verdict, outcome.data.cuts.len()), (Verdict::Approximate, 2));
+    let error = outcome.model.unwrap().prediction.unwrap().fields[0].error.unwrap();
+    assert!(error < 0.03, "{error}");
+}
+
+#[test]
 fn a_still_start_is_left_out_and_a_slow_one_kept() {
     let released = |t: f64| {
         if t < 3.0 { 1.0 } else { (-0.2 * (t - 3.0)).exp() * (2.0 * t - 6.0).cos() + 0.1 * ringing(t - 3.0) }
