@@ -1,10 +1,10 @@
-//! Small terms whose effect accumulates, as that of slight friction does.
+//! Small linear terms whose effect accumulates, as that of slight friction does.
 //!
 //! In the weak form such a term looks like a flaw of the data. A solution tells them apart, since no flaw of a sensor
 //! makes it stray ever further.
 
 use epde_core::observations::Observed;
-use epde_core::{Equation, Symbols};
+use epde_core::{Equation, Symbols, Term};
 use epde_solver::{Predictor, System};
 use rayon::prelude::*;
 
@@ -65,10 +65,17 @@ pub fn add_cumulative(
     }
 }
 
-/// Whether an equation holds every term of another, and fits much more closely.
+/// Whether an equation adds only linear terms to another, and fits much more closely. Any power could follow the error
+/// of a solver that made the data, which accumulates too.
 fn extends(longer: &Estimate, own: &Estimate) -> bool {
+    let is_linear = |term: &Term| *term == Term::ONE || term.as_jet().is_some();
     longer.equation.lhs == own.equation.lhs
         && own.equation.rhs.iter().all(|(_, term)| longer.equation.coefficient(term).is_some())
+        && longer
+            .equation
+            .rhs
+            .iter()
+            .all(|(_, term)| is_linear(term) || own.equation.coefficient(term).is_some())
         && CLOSER * longer.misfit < own.misfit
 }
 
