@@ -400,7 +400,9 @@ impl Scale {
     /// Whether a free form that does not fit either only follows the flaw that a listed law leaves, as any series
     /// with as many more parameters would.
     pub fn follows_a_flaw(&self, listed: &Candidate, free: &Candidate) -> bool {
-        let added = Price::of(free).parameters - Price::of(listed).parameters;
+        let (own, other) = (Price::of(listed), Price::of(free));
+        // A small term inside a function may stand in the place of a constant that was fitted.
+        let added = (other.parameters - own.parameters).max(f64::from(other.length > own.length));
         self.is_flaw(listed)
             && (self.variance < 1.0 || !self.fits(free))
             && added > 0.0

@@ -157,9 +157,13 @@ impl<'a> Engine<'a> {
         self.monitor.stage("smoothing");
         // A named back end sees the samples as they were given, so they are merged only without one.
         let (precisions, merge) = (&self.options.precisions, self.options.differentiator.is_none());
-        let (runs, noise) = observe(runs, self.pool.symbols.fields, precisions, merge)?;
+        let given = runs;
+        let (runs, noise) = observe(given, self.pool.symbols.fields, precisions, merge)?;
         self.monitor.stage("searching");
         let mut inference = self.search_flow(&runs)?.map_or_else(|| self.search(&runs), Ok)?;
+        if let Some(inference) = self.search_undersampled(given, &inference)? {
+            return Ok(inference);
+        }
         if inference.verdict >= Verdict::Approximate && self.may_go_higher(&runs) {
             inference = self.search_third_order(&runs, inference)?;
         }

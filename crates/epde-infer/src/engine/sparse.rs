@@ -1,4 +1,4 @@
-//! The search on runs that are too short for a spline: the integral form proposes, and the solution judges.
+//! The search on runs that are too short or too sparse for a spline: the integral form proposes, and the solution judges.
 
 use epde_core::observations::FEWEST_SAMPLES;
 use epde_core::{Candidate, Equation, Jet, Reach, Scorer, Summary};
@@ -8,7 +8,7 @@ use epde_solver::Problem;
 use super::{Engine, refine, rounds};
 use crate::conclusion::conclude;
 use crate::error::InferError;
-use crate::outcome::{Inference, Verdict};
+use crate::outcome::{Estimate, Inference, Verdict};
 use crate::solution::proposed::reports;
 use crate::solution::{Integral, sparse};
 
@@ -20,14 +20,44 @@ const FEWEST_DIFFERENCES: usize = 15;
 impl Engine<'_> {
     /// Nothing unless the default scorer meets a series whose samples lie mostly in short runs, and are enough in all.
     pub(super) fn search_sparse(self, runs: &[GridRun]) -> Result<Option<Inference>, InferError> {
-        let Self { pool, monitor, method, .. } = self;
         let samples = |short: bool| {
             runs.iter().map(|run| run.grid.len()).filter(|&n| (n < FEWEST_SAMPLES) == short).sum::<usize>()
         };
 
-        if !self.is_default() || pool.symbols.axes.len() > 1 || samples(true) <= samples(false) {
+        if !self.is_default() || self.pool.symbols.axes.len() > 1 || samples(true) <= samples(false) {
             return Ok(None);
         }
+        self.without_splines(runs, None)
+    }
+
+    /// A solution that comes closer to the samples than their splines shows that those took part of the signal for
+    /// noise. The search then goes on from it, with the noise that the solution leaves.
+    pub(super) fn search_undersampled(
+        self,
+        runs: &[GridRun],
+        first: &Inference,
+    ) -> Result<Option<Inference>, InferError> {
+        let estimates = || first.model.iter().flat_map(|model| &model.equations);
+        let beats_splines = first.model.is_some() && estimates().all(|estimate| estimate.misfit == 0.0);
+        if !self.is_default()
+            || self.pool.symbols.axes.len() > 1
+            || !beats_splines
+            || self.monitor.should_stop()
+        {
+            return Ok(None);
+        }
+        let folded = |own: &Estimate| self.pool.knowledge(own.equation.field).folded(&own.equation);
+        let second = self.without_splines(runs, Some(estimates().map(folded).collect()))?;
+        Ok(second.filter(|second| second.verdict <= Verdict::Ambiguous))
+    }
+
+    /// From a system, or else from the likeliest that the integral form proposes.
+    fn without_splines(
+        self,
+        runs: &[GridRun],
+        start: Option<Vec<Equation>>,
+    ) -> Result<Option<Inference>, InferError> {
+        let Self { pool, monitor, method, .. } = self;
         let grids = sparse::usable(runs);
         if grids.iter().map(|run| run.grid.len() - 1).sum::<usize>() < FEWEST_DIFFERENCES {
             return Ok(None);
@@ -42,7 +72,8 @@ impl Engine<'_> {
 
         let runs: Vec<Run> = grids.iter().cloned().map(Run::Grid).collect();
         let structure = |system: &[Equation]| system.iter().map(Equation::structure).collect::<Vec<_>>();
-        let (mut system, mut last) = (sparse::likeliest(pool, &rankings, &runs, monitor), None);
+        let (mut system, mut last) =
+            (start.or_else(|| sparse::likeliest(pool, &rankings, &runs, monitor)), None);
         for _ in 0..PASSES {
             let Some(estimate) = system.take().and_then(|system| sparse::refit(pool, system, &runs, monitor))
             else {

@@ -26,6 +26,8 @@ const SETTLED: f64 = 2.0;
 const FEWEST_SAMPLES: usize = 12;
 /// The most models of one search that are judged.
 const JUDGED: usize = 6;
+/// On more samples than this, an imitation of a delay would not be `found`.
+const LONG_RECORD: usize = 50_000;
 /// A field's own past predicts any smooth curve roughly, so a law that reads it must come this close to the noise.
 pub const MOST_MISFIT: f64 = 3.0;
 
@@ -63,12 +65,15 @@ impl Search<'_> {
 
     /// Higher derivatives and functions of time can imitate a delay, and so can a rate where an input lags.
     fn is_settled(self, plain: &Inference) -> bool {
+        let samples: usize = self.runs.iter().map(|run| run.grid.len()).sum();
+        let is_sure = plain.verdict == Verdict::Found && samples > LONG_RECORD;
         let is_plain = |equation: &Equation| {
             let timed = equation.terms().any(|term| term.expr().leaves().contains(&Leaf::Coordinate(0)));
             let driven =
                 Term::jets_of(equation.terms()).iter().any(|jet| jet.variable >= self.symbols.fields);
             let short = numbers(equation) <= SHORT && !driven;
-            short || (!timed && Jet::highest(equation.lhs.expr().jets())[0] == 1)
+            let is_first = Jet::highest(equation.lhs.expr().jets())[0] == 1;
+            short || (!timed && (is_first || is_sure))
         };
         (plain.verdict <= Verdict::Ambiguous || plain.nearly_fits)
             && plain.model.iter().flat_map(equations).all(|own| is_plain(&own))

@@ -1,4 +1,4 @@
-//! A hidden state, coefficients that vary, and a camera's fixed pattern.
+//! A hidden state, coefficients that vary, and noise that is not what it seems.
 
 use epde::config::Forecast;
 use epde::data::NoiseKind;
@@ -49,6 +49,14 @@ fn lorenzs_third_field_is_found_from_the_other_two() {
         };
         assert!(equation.terms.len() == truth.len() && truth.iter().all(is_near), "{model}");
     }
+}
+
+#[test]
+fn noise_that_a_spline_overstates_is_taken_from_the_solution() {
+    let law = "u_t = 1.2*u - 0.6*u*v; v_t = 0.4*u*v - 0.9*v";
+    let outcome = Discovery::new(&solved(forecast(law, &["u=5", "v=1"], 66.0, 60), 2, 0.01)).run().unwrap();
+    assert!((coefficient(&outcome, "u*v").value + 0.6).abs() < 0.01);
+    assert!(outcome.data.variables[0].noise.as_ref().unwrap().relative.unwrap() < 0.02);
 }
 
 #[test]
