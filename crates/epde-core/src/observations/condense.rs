@@ -138,6 +138,9 @@ pub fn excerpt(runs: &[Observed]) -> Result<Option<Vec<Observed>>, ObserveError>
         let count = (run.grid().len() * STRETCHES / budget).clamp(1, (n / SHORTEST_STRETCH).max(1));
         stretches.extend((0..count).map(|i| (run, i * n / count..(i + 1) * n / count)));
     }
+    if stretches.len() == 1 {
+        return Ok(None);
+    }
     let picked = stretches.into_iter().step_by(total.div_ceil(budget));
     picked.map(|(run, range)| stretch(run, range)).collect::<Result<_, _>>().map(Some)
 }

@@ -18,11 +18,9 @@ impl Observed {
     /// A block has one of the given ranges of samples on each axis.
     pub fn widening(&self, variable: usize, blocks: &[&[Range<usize>]]) -> ArrayD<f64> {
         let (field, pace) = (&self.variables[variable], self.pace(variable));
+        let inflation = field.noise.inflation() * (1.0 + field.noise.pattern);
         if field.weights.is_none() && field.used() == field.samples.len() {
-            return ArrayD::from_elem(
-                Vec::from_iter(blocks.iter().map(|own| own.len())),
-                field.noise.inflation(),
-            );
+            return ArrayD::from_elem(Vec::from_iter(blocks.iter().map(|own| own.len())), inflation);
         }
         // A missing sample takes the spline's value, whose noise is that of the samples within its reach.
         let resolution = if pace > 1 { field.resolution.clone() } else { self.resolution() };
@@ -39,7 +37,7 @@ impl Observed {
         let density = mean(&|_| 1.0);
         let sparse =
             |density: f64| ((SPARSE / pace as f64 / density).max(1.0).powi(12) / density).min(MOST_WIDENING);
-        let widening = density.mapv(sparse) * (field.noise.inflation() * (1.0 + field.noise.pattern));
+        let widening = density.mapv(sparse) * inflation;
         match field.weights {
             Some(_) => {
                 widening

@@ -165,7 +165,7 @@ impl<V: FnMut(usize, usize, [f64; WIDTH], bool)> WithSimd for Rows<'_, V> {
                 let (values, ends) =
                     (pieces.at(piece, lanes, order), !points.get(done + count).is_some_and(inside));
                 for k in 0..count {
-                    let row = std::array::from_fn(|function| values[function][k]);
+                    let row = values.map(|function| function[k]);
                     visit(batch * BATCH + done + k, piece, row, ends && k + 1 == count);
                 }
                 done += count;

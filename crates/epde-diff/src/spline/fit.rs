@@ -67,7 +67,7 @@ impl Surface {
     /// A derivative on the grid that has these points on each axis.
     pub fn evaluate(&self, points: &[&[f64]], orders: Orders) -> ArrayD<f64> {
         if let [basis] = &self.bases[..] {
-            return Array1::from(basis.evaluate(flat(&*self.coefficients), points[0], orders[0].into()))
+            return Array1::from(basis.evaluate(flat(&self.coefficients), points[0], orders[0].into()))
                 .into_dyn();
         }
         let operators: Vec<_> = (self.bases.iter().zip(points).enumerate())

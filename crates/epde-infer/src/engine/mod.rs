@@ -161,7 +161,7 @@ impl<'a> Engine<'a> {
         let (runs, noise) = observe(given, self.pool.symbols.fields, precisions, merge)?;
         self.monitor.stage("searching");
         let mut inference = self.search_flow(&runs)?.map_or_else(|| self.search(&runs), Ok)?;
-        if let Some(inference) = self.search_undersampled(given, &inference)? {
+        if let Some(inference) = self.search_undersampled(given, &inference, &noise)? {
             return Ok(inference);
         }
         if inference.verdict >= Verdict::Approximate && self.may_go_higher(&runs) {
@@ -205,6 +205,7 @@ impl<'a> Engine<'a> {
             return self.decide(runs, &[], Reach::Widest);
         };
         let rankings = self.rank(&excerpt, &[], Reach::Widest)?;
+        drop(excerpt);
         let leaders = rankings
             .iter()
             .flat_map(|ranking| ranking.best().into_iter().chain(ranking.rivals()).take(CARRIED));

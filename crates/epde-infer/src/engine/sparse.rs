@@ -1,6 +1,6 @@
 //! The search on runs that are too short or too sparse for a spline: the integral form proposes, and the solution judges.
 
-use epde_core::observations::FEWEST_SAMPLES;
+use epde_core::observations::{FEWEST_SAMPLES, NoiseReport};
 use epde_core::{Candidate, Equation, Jet, Reach, Scorer, Summary};
 use epde_data::{GridRun, Run};
 use epde_solver::Problem;
@@ -14,6 +14,10 @@ use crate::solution::{Integral, sparse};
 
 /// The most times that the noise is estimated again from a better system.
 const PASSES: usize = 3;
+/// A solution with a misfit below this is about as close to the samples as their splines.
+const CLOSER: f64 = 0.05;
+/// The most samples for which the search is then repeated.
+const MOST_UNDERSAMPLED: usize = 2_000;
 /// The fewest differences between samples, over all runs.
 const FEWEST_DIFFERENCES: usize = 15;
 
@@ -30,25 +34,27 @@ impl Engine<'_> {
         self.without_splines(runs, None)
     }
 
-    /// A solution that comes closer to the samples than their splines shows that those took part of the signal for
+    /// A solution that comes as close to the samples as their splines shows that those took part of the signal for
     /// noise. The search then goes on from it, with the noise that the solution leaves.
     pub(super) fn search_undersampled(
         self,
         runs: &[GridRun],
         first: &Inference,
+        noise: &[NoiseReport],
     ) -> Result<Option<Inference>, InferError> {
         let estimates = || first.model.iter().flat_map(|model| &model.equations);
-        let beats_splines = first.model.is_some() && estimates().all(|estimate| estimate.misfit == 0.0);
-        if !self.is_default()
-            || self.pool.symbols.axes.len() > 1
-            || !beats_splines
+        let bar = if first.verdict == Verdict::Ambiguous { CLOSER } else { 0.0 };
+        let is_close = first.model.is_some() && estimates().all(|estimate| estimate.misfit <= bar);
+        let is_small = runs.iter().map(|run| run.grid.len()).sum::<usize>() <= MOST_UNDERSAMPLED;
+        if !(is_close && is_small && self.is_default() && self.pool.symbols.axes.len() == 1)
             || self.monitor.should_stop()
         {
             return Ok(None);
         }
         let folded = |own: &Estimate| self.pool.knowledge(own.equation.field).folded(&own.equation);
         let second = self.without_splines(runs, Some(estimates().map(folded).collect()))?;
-        Ok(second.filter(|second| second.verdict <= Verdict::Ambiguous))
+        let is_less = |(own, former): (&NoiseReport, &NoiseReport)| own.sigma < former.sigma / 2.0;
+        Ok(second.filter(|own| own.verdict <= Verdict::Ambiguous && own.noise.iter().zip(noise).any(is_less)))
     }
 
     /// From a system, or else from the likeliest that the integral form proposes.

@@ -20,6 +20,8 @@ use super::run::WeakRun;
 /// About the samples in a slab, and the slabs that are worked on side by side.
 const SLAB: usize = 16_384;
 const TOGETHER: usize = 16;
+/// With more samples than this, only one product of variables is held at a time.
+const LARGE: usize = 3 << 20;
 
 /// The columns of sums of exact derivatives. Those of one product of variables share its samples.
 pub fn exact(run: &WeakRun, terms: &[&[Exact]]) -> Vec<Vec<f64>> {
@@ -38,7 +40,9 @@ pub fn exact(run: &WeakRun, terms: &[&[Exact]]) -> Vec<Vec<f64>> {
         }
         (powers.to_vec(), integrals)
     };
-    let integrals: BTreeMap<_, _> = wanted.par_iter().map(of_product).collect();
+    let together = if run.observed.grid().len() > LARGE { usize::MAX } else { 1 };
+    let integrals: BTreeMap<_, _> =
+        Vec::from_iter(&wanted).into_par_iter().with_min_len(together).map(of_product).collect();
     let column = |parts: &&[Exact]| {
         let mut column = vec![0.0; run.len()];
         parts
