@@ -10,6 +10,7 @@
 
 mod etdrk4;
 mod fields;
+mod free;
 mod integrate;
 mod mdbench;
 mod outside;
@@ -27,6 +28,8 @@ pub enum Form {
     Polynomial,
     /// Also coordinates, a ratio, or the sine, cosine or exponential of a field or of time.
     Wide,
+    /// Also fitted exponents, and functions of sums and inverses.
+    Free,
     /// None of these will do, so any equation that a search calls exact is wrong.
     Outside,
 }
@@ -56,6 +59,10 @@ impl Problem {
         Self { name, truth, form: Form::Wide, generate }
     }
 
+    const fn free(name: &'static str, truth: &'static [&'static str], generate: fn() -> Dataset) -> Self {
+        Self { name, truth, form: Form::Free, generate }
+    }
+
     const fn outside(name: &'static str, generate: fn() -> Dataset) -> Self {
         Self { name, truth: &[], form: Form::Outside, generate }
     }
@@ -66,7 +73,7 @@ impl Problem {
     }
 }
 
-/// Every problem but the larger ones of [`mdbench()`], the paper's four first.
+/// Every problem but those of [`free_form`] and the larger ones of [`mdbench()`], the paper's four first.
 pub fn all() -> Vec<Problem> {
     [paper::PROBLEMS, series::PROBLEMS, fields::PROBLEMS, wide::PROBLEMS, outside::PROBLEMS].concat()
 }
@@ -81,7 +88,12 @@ pub fn mdbench() -> Vec<Problem> {
     ["burgers", "kdv"].into_iter().filter_map(by_name).chain(mdbench::PROBLEMS.iter().copied()).collect()
 }
 
+/// Laws of the form [`Form::Free`].
+pub fn free_form() -> Vec<Problem> {
+    free::PROBLEMS.to_vec()
+}
+
 /// The problem with this name.
 pub fn by_name(name: &str) -> Option<Problem> {
-    all().into_iter().chain(mdbench::PROBLEMS.iter().copied()).find(|problem| problem.name == name)
+    [&all(), mdbench::PROBLEMS, free::PROBLEMS].concat().into_iter().find(|problem| problem.name == name)
 }

@@ -138,6 +138,23 @@ impl Model {
         self.evaluated()
     }
 
+    /// The model in which the first parameter of each pair gives way to the second, and keeps only its sign. It stays
+    /// in the table, but is held and has no effect. The pairs rise, and each points to an earlier parameter.
+    pub fn tied(&self, ties: &[(usize, usize)]) -> Self {
+        let mut stand_ins = Vec::from_iter((0..self.parameters.len()).map(|i| Expr::from(Leaf::Slot(i))));
+        let (mut laws, mut parameters) = (self.laws.to_vec(), self.parameters.clone());
+        for &(own, other) in ties {
+            let [value, kept] = [own, other].map(|slot| parameters[slot].value);
+            stand_ins[own] = Expr::product([(value * kept).signum().into(), stand_ins[other].clone()]);
+            parameters[own].bounds = value..=value;
+        }
+        for Summand { coefficient, factors } in laws.iter_mut().flat_map(|law| &mut law.rhs) {
+            let constants = factors.iter_mut().flat_map(|factor| &mut factor.constants);
+            constants.chain([coefficient]).for_each(|own| *own = own.with_slots(|i| stand_ins[i].clone()));
+        }
+        Self::new(laws, parameters, self.derived.clone())
+    }
+
     /// The two sides of an equation, as trees whose slots are the parameters.
     pub fn sides(&self, equation: usize) -> [Expr; 2] {
         let law = &self.laws[equation];

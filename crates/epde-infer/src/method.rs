@@ -51,4 +51,6 @@ pub struct Options<'a> {
     pub measured: Vec<Measured>,
     /// What is known of each variable's noise. That of variables past the end is estimated.
     pub precisions: Vec<Precision>,
+    /// Whether the caller will fit the answer again, so that a law with inputs needs no final fit of its solution.
+    pub is_draft: bool,
 }

@@ -65,15 +65,24 @@ impl Price {
         Self { parameters: 0.0, length: 2.0 * RARE * f64::from(order.saturating_sub(1)) }
     }
 
-    /// A model, in which a parameter that stands in several places is paid for once.
+    /// A model, in which a parameter that stands in several places is paid for once, and a factor that an earlier
+    /// equation holds is one symbol, unless it is a bare function of one variable.
     pub fn of(candidate: &Candidate) -> Self {
         let of_equation = |e: &Equation| {
             Self::of_lead(&e.lhs).length + e.terms().skip(1).map(|t| Self::of_term(t).length).sum::<f64>()
         };
-
+        let (mut earlier, mut saved) = (Vec::new(), 0.0);
+        for equation in candidate.equations() {
+            let terms = equation.terms().skip(1).filter(|term| term.principal().is_none());
+            let tokens = terms.flat_map(Term::factors).map(|factor| &factor.token);
+            let tokens = Vec::from_iter(tokens.filter(|token| token.expr.size() > 2));
+            let again = tokens.iter().filter(|token| earlier.contains(*token));
+            saved += again.map(|token| (length(&token.expr) - SYMBOL).max(0.0)).sum::<f64>();
+            earlier.extend(tokens);
+        }
         Self {
             parameters: candidate.model.movable().len() as f64,
-            length: candidate.equations().iter().map(of_equation).sum(),
+            length: candidate.equations().iter().map(of_equation).sum::<f64>() - saved,
         }
     }
 }

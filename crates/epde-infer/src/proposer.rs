@@ -193,6 +193,8 @@ pub struct Round<'a> {
     pub index: usize,
     /// What cutting the squared residual by a factor of e is worth, in the units of [`price`](Self::price).
     pub weight: f64,
+    /// Whether an earlier round on these terms gave no fit, so that a longer search is worth its time.
+    pub thorough: bool,
     pub(crate) scale: Scale,
 }
 

@@ -116,6 +116,18 @@ impl Ranking {
         self.candidates().min_by(|a, b| self.scale.bold_score(a).total_cmp(&self.scale.bold_score(b)))
     }
 
+    /// The candidates that fit and that no cheaper one beats, from the cheapest to the best.
+    pub fn ladder(&self) -> Vec<&Candidate> {
+        let price = |candidate: &Candidate| self.scale.cost(Price::of(candidate));
+        let mut ladder = Vec::from_iter(self.best());
+        for candidate in self.candidates().filter(|candidate| self.scale.fits(candidate)) {
+            if price(candidate) < price(ladder[0]) {
+                ladder.insert(0, candidate);
+            }
+        }
+        ladder
+    }
+
     /// The few candidates that a sharper scorer should try besides the best, with its longer versions or without.
     pub fn runners_up(&self, longer_too: bool) -> impl Iterator<Item = &Candidate> {
         let close =

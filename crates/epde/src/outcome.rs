@@ -9,6 +9,7 @@ mod parameters;
 mod prediction;
 mod quantity;
 mod regression;
+mod shared;
 mod unmeasured;
 
 use std::fmt;
@@ -24,6 +25,7 @@ pub use self::prediction::{FieldError, Prediction};
 pub(crate) use self::quantity::Z_95;
 pub use self::quantity::{Quantity, significant};
 pub use self::regression::{Elimination, LibrarySummary, SindySummary};
+pub use self::shared::Shared;
 pub use self::unmeasured::{FittedFunction, HiddenState, Trajectory};
 use crate::{Error, Experiment, config::FitnessName};
 

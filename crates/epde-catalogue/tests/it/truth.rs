@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use epde_catalogue::{Form, Problem, all, by_name, mdbench};
+use epde_catalogue::{Form, Problem, all, by_name, free_form, mdbench};
 use epde_data::{Dataset, GridRun};
 use epde_diff::{Differentiator, FiniteDifference, Orders};
 use ndarray::{ArrayD, Slice};
@@ -35,7 +35,7 @@ impl Evaluator<'_> {
         } else if let Some(rest) = text.strip_prefix('-') {
             -self.evaluate(rest)
         } else if let Some((base, power)) = split(text, "^") {
-            self.evaluate(base).powi(power.parse().unwrap())
+            self.evaluate(base).powf(power.parse().unwrap())
         } else if let Some((function, argument)) =
             text.strip_suffix(')').and_then(|call| call.split_once('('))
         {
@@ -78,6 +78,11 @@ impl Evaluator<'_> {
 #[test]
 fn samples_satisfy_their_equations() {
     assert_satisfied(all(), 2e-6);
+}
+
+#[test]
+fn those_of_free_form_laws_do_too() {
+    assert_satisfied(free_form(), 1e-4);
 }
 
 #[test]

@@ -61,18 +61,13 @@ fn terms(
         add(frequencies.into_iter().flat_map(|frequency| waves(&x, frequency)).collect(), &plain);
     }
     let partners = if axes == 1 && states.len() <= MOST_STATES { carriers } else { &plain[..1] };
-    let mut angles_and_ratios = Vec::new();
     for &state in states.iter().filter(|state| axes == 1 || !state.is_derivative()) {
         let (u, range) = (Leaf::Jet(state), summary.range(Leaf::Jet(state)));
         let others: Vec<Term> =
             partners.iter().filter(|term| term.as_jet() != Some(state)).cloned().collect();
-        add(shaped(u, range, state.is_derivative(), axes == 1), &others);
+        add(shaped(u, range, state.is_derivative()), &others);
         add(fixed(u, range), partners);
-        if axes == 1 && states.len() < MOST_STATES && !state.is_derivative() {
-            angles_and_ratios.extend(trigonometric(u, range).into_iter().chain(inverse(u, range, 1)));
-        }
     }
-    add(angles_and_ratios.clone(), &angles_and_ratios);
     terms
 }
 
@@ -108,24 +103,16 @@ fn of(function: Function, u: Leaf) -> Term {
     Token::new(Expr::from(u).call(function), &[]).into()
 }
 
-fn inverse(u: Leaf, range: (f64, f64), power: i32) -> Option<Term> {
-    avoids_zero(range).then(|| Term::from(Token::new(u, &[])).pow(-power))
-}
-
-/// Angles usually come in radians, so one is a good start for the constant. It is fitted like any other.
-fn trigonometric(u: Leaf, (low, high): (f64, f64)) -> Vec<Term> {
-    let may_be_angle = (0.3..300.0).contains(&(high - low));
-    [Function::Sin, Function::Cos]
-        .into_iter()
-        .filter(|_| may_be_angle)
-        .map(|function| scaled(function, u, 1.0))
-        .collect()
-}
-
 /// Functions of a state that need no grid of constants.
 fn fixed(u: Leaf, range @ (low, high): (f64, f64)) -> Vec<Term> {
-    let mut terms = trigonometric(u, range);
-    terms.extend([1, 2].into_iter().filter_map(|power| inverse(u, range, power)));
+    let mut terms = Vec::new();
+    // Angles usually come in radians, so one is a good start for the constant. It is fitted like any other.
+    if (0.3..300.0).contains(&(high - low)) {
+        terms.extend([Function::Sin, Function::Cos].map(|function| scaled(function, u, 1.0)));
+    }
+    if avoids_zero(range) {
+        terms.extend([-1, -2].map(|power| Term::from(Token::new(u, &[])).pow(power)));
+    }
     if low > 0.0 {
         terms.extend([of(Function::Log, u), of(Function::Sqrt, u)]);
     }
@@ -136,7 +123,7 @@ fn fixed(u: Leaf, range @ (low, high): (f64, f64)) -> Vec<Term> {
 }
 
 /// Functions of a state whose shape a constant sets.
-fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool, series: bool) -> Vec<Term> {
+fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool) -> Vec<Term> {
     let (span, reach) = (high - low, low.abs().max(high.abs()));
     let mut terms: Vec<Term> =
         [2.0, 8.0].map(|steepness| scaled(Function::Tanh, u, steepness / reach)).into();
@@ -144,26 +131,12 @@ fn shaped(u: Leaf, (low, high): (f64, f64), is_rate: bool, series: bool) -> Vec<
         terms.push(of(Function::Sign, u));
         return terms;
     }
-    // The largest angle that the argument reaches: small turns first, then as far as a rotor goes.
-    let angles =
-        [1.0, 1.7, 2.4].into_iter().chain((0..if series { 24 } else { 6 }).map(|i| 3.2 + 1.1 * f64::from(i)));
+    // The largest angle that the argument reaches, up to a turn and a half.
+    let angles = [1.0, 1.7, 2.4, 3.2, 4.3, 5.4, 6.5, 7.6, 8.7].into_iter();
     terms
         .extend(angles.flat_map(|angle| [Function::Sin, Function::Cos].map(|f| scaled(f, u, angle / reach))));
     terms.extend(
         [-7.0, -4.0, -2.5, -1.2, 1.2, 2.5, 4.0, 7.0].map(|rise| scaled(Function::Exp, u, rise / span)),
-    );
-    let switch = |steepness: f64, middle: f64| {
-        let argument = slot(0).times(u.into()).plus(slot(1));
-        Term::from(Token::new(
-            argument.call(Function::Tanh),
-            &[steepness / span, -steepness * (low / span + middle)],
-        ))
-    };
-    terms.extend(
-        [0.2, 0.5, 0.8]
-            .into_iter()
-            .filter(|_| series)
-            .flat_map(|middle| [switch(2.0, middle), switch(8.0, middle)]),
     );
     // Saturation: u/(a + u) with its pole at several distances below the data, and u²/(a + u²).
     let saturating = |power: i32, a: f64| {

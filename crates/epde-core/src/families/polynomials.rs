@@ -9,6 +9,8 @@ use crate::{Jet, Member, Reach, Scope, Symbols, Term, TokenFamily};
 const DEGREE: usize = 3;
 /// A degree is left out if it would bring the number of products above this.
 const MOST_PRODUCTS: usize = 130;
+/// The same for the products of two variables, which is room for those of a hundred.
+const MOST_PAIRS: usize = 5_200;
 
 /// Products of the variables and their derivatives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,18 +76,20 @@ impl TokenFamily for Products {
 fn products(factors: &[Jet], degree: usize) -> Vec<Term> {
     let (mut all, mut last) = (vec![Term::ONE], vec![Term::ONE]);
     for reached in 1..=degree {
-        last = last.iter().flat_map(|term| factors.iter().map(|&jet| term.times(&jet.into()))).collect();
-        last.sort();
-        last.dedup();
         let room = match reached {
             1 => usize::MAX,
+            2 if factors.iter().all(|jet| !jet.is_derivative()) => MOST_PAIRS,
             2 => 4 * MOST_PRODUCTS,
             DEGREE => MOST_PRODUCTS,
             _ => MOST_PRODUCTS / 6,
         };
-        if all.len() + last.len() > room {
+        let count = last.len() * (factors.len() + reached - 1) / reached;
+        if all.len() + count > room {
             break;
         }
+        last = last.iter().flat_map(|term| factors.iter().map(|&jet| term.times(&jet.into()))).collect();
+        last.sort();
+        last.dedup();
         all.extend(last.iter().cloned());
     }
     all

@@ -1,6 +1,6 @@
 //! Models: one name is one parameter, and one description gives the values, the trees and the slopes.
 
-use epde_core::{Expr, Jet, Leaf, Model, Symbols};
+use epde_core::{Expr, Jet, Leaf, Model, Symbols, shared_parts};
 use epde_data::Axis;
 use ndarray::array;
 
@@ -92,4 +92,17 @@ fn a_slip_is_no_parameter() {
 fn abbreviations_that_double_are_refused_early() {
     let chain: String = (1..60).map(|i| format!("a{i} = sin(a{0}) + cos(a{0}); ", i - 1)).collect();
     assert!(series(&["u"]).parse_model(&format!("{chain}u_t = a59")).is_err());
+}
+
+#[test]
+fn like_parts_of_two_equations_are_shared_and_can_be_tied() {
+    let symbols = series(&["u", "v"]);
+    let equation = |text: &str| symbols.parse_equation(text).unwrap();
+    let free = Model::free(vec![equation("u_t = -2*u*v"), equation("v_t = 2.1*u*v")]);
+    assert!(shared_parts(free.equations(), |_, _| false).is_empty());
+    let sets = shared_parts(free.equations(), |_, _| true);
+    assert_eq!(Vec::from_iter(sets.concat().into_iter().flat_map(|part| part.slots)), [0, 1]);
+    let tied = free.tied(&[(1, 0)]);
+    assert_eq!(tied.movable(), [0]);
+    assert_eq!(texts(&symbols, &tied.with_values(&[-3.0, 9.0])), ["u_t = -3*u*v", "v_t = 3*u*v"]);
 }

@@ -4,6 +4,7 @@ mod flow;
 mod refine;
 mod rounds;
 mod screening;
+mod sharing;
 mod sparse;
 
 use std::sync::Mutex;
@@ -167,7 +168,7 @@ impl<'a> Engine<'a> {
         if inference.verdict >= Verdict::Approximate && self.may_go_higher(&runs) {
             inference = self.search_third_order(&runs, inference)?;
         }
-        if self.is_default() {
+        if self.is_default() && !self.options.is_draft {
             refit_driven(&mut inference, self.pool, &runs, self.monitor);
             add_cumulative(&mut inference, self.pool.symbols, &runs, self.monitor);
         }
@@ -255,7 +256,10 @@ impl<'a> Engine<'a> {
             }
             None => match Solution::start(runs, self.pool, self.options, &rankings, self.monitor)? {
                 Some((solution, first)) => {
-                    Some(refine::refine(self.task(&solution, &summary), reviser, &rankings, Some(first))?)
+                    let task = self.task(&solution, &summary);
+                    let systems = refine::refine(task, reviser, &rankings, Some(first))?;
+                    let shares = self.method.forms.is_some();
+                    Some(if shares { sharing::share(task, systems, &rankings)? } else { systems })
                 }
                 None => None,
             },

@@ -96,12 +96,27 @@ fn revisions(
     index: usize,
 ) -> Result<Vec<Model>, InferError> {
     let (Some(lead), Some(best)) = (current.lhs.as_jet(), ranking.best()) else { return Ok(Vec::new()) };
+    if task.monitor.should_stop() {
+        return Ok(Vec::new());
+    }
     let (knowledge, scale) = (task.pool.knowledge(current.field), ranking.scale);
     let terms = &knowledge.arrange(&task.pool.terms(lead, Reach::Narrow, task.summary)?, current);
     let (required, most) = (knowledge.required.len(), task.most_terms.min(current.rhs.len() + 2));
     let weight =
         if ranking.models_noise() { best.chi2 + projection.offset() } else { scale.weight(best.chi2) };
-    let round = Round { task, current, others: &[], terms, required, most, projection, index, weight, scale };
+    let round = Round {
+        task,
+        current,
+        others: &[],
+        terms,
+        required,
+        most,
+        projection,
+        index,
+        weight,
+        thorough: false,
+        scale,
+    };
     let mut entries = entries(&round, proposer.propose(&round)?);
 
     let own: Vec<Term> = current.terms().skip(1).cloned().collect();

@@ -20,6 +20,10 @@ const ROUNDS: usize = 7;
 const HOPELESS: f64 = 30.0;
 /// An equation with more terms than this is checked against the wider lists even if it fits.
 const LONG: usize = 4;
+/// With more variables than this, a short law that fits and holds no power is not checked against the wider lists.
+const MANY_VARIABLES: usize = 6;
+/// A narrow list of more terms than this is cut short once the time is up, and searched again if it gives no fit.
+const MANY_TERMS: usize = 200;
 
 /// The ranking of each field: of `starts`, which have been fitted to other data, and of what the proposer finds up
 /// to a reach. All fields finish one reach before any begins the next, so an early stop leaves none without an answer.
@@ -63,6 +67,7 @@ struct Space {
     reach: Reach,
     /// The most terms of a right-hand side.
     most: usize,
+    thorough: bool,
 }
 
 impl<'a> Search<'a> {
@@ -96,8 +101,9 @@ impl<'a> Search<'a> {
         for (lhs, lead) in self.task.pool.leads(self.field) {
             let most = self.longest_worth_searching(lead, reach).min(self.task.most_terms);
             if most > 0 && !self.should_stop() {
-                let terms = self.task.pool.terms(lead, reach, self.task.summary)?;
-                self.explore(Space { lhs, terms, reach, most })?;
+                let mut terms = self.task.pool.terms(lead, reach, self.task.summary)?;
+                terms.truncate(if self.task.monitor.should_stop() { MANY_TERMS } else { usize::MAX });
+                self.explore(Space { lhs, terms, reach, most, thorough: false })?;
             }
         }
         Ok(())
@@ -131,7 +137,7 @@ impl<'a> Search<'a> {
             Reach::Narrow if lead.orders[0] <= order => return usize::MAX,
             Reach::Narrow => true,
             Reach::Wide => {
-                series
+                (series && (symbols.variables.len() <= MANY_VARIABLES || holds(&is_power)))
                     || long
                     || lead.orders[0] < order
                     || (alone && lead.orders[0] == order && holds(&is_power))
@@ -150,6 +156,14 @@ impl<'a> Search<'a> {
         first.iter().try_for_each(|first| self.iterate(first.clone(), &mut space))?;
         if self.ranking.is_fitted() || self.should_stop() {
             return Ok(());
+        }
+        let is_crowded = space.reach == Reach::Narrow && space.terms.len() > MANY_TERMS;
+        if let Some(first) = first.as_ref().filter(|_| is_crowded && self.task.pool.symbols.axes.len() == 1) {
+            space.thorough = true;
+            self.round(first, true, &mut space)?;
+            space.thorough = false;
+            let leader = self.ranking.leader(&space.lhs).cloned();
+            leader.into_iter().try_for_each(|leader| self.iterate(leader, &mut space))?;
         }
         let mut starts =
             scorer.starts(field, &space.lhs, if space.reach == Reach::Narrow { &space.terms } else { &[] });
@@ -221,6 +235,7 @@ impl<'a> Search<'a> {
             projection: projection.as_ref(),
             index: self.rounds - 1,
             weight,
+            thorough: space.thorough,
             scale,
         };
         let mut screening = Screening::new(round, proposer.propose(&round)?, rough, space.reach);

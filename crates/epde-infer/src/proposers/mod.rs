@@ -9,5 +9,6 @@ mod regression;
 pub use beam::{Beam, discover};
 pub use evolution::Evolution;
 pub use forms::Forms;
+pub(crate) use forms::are_sharp;
 pub use given::{Given, judge};
 pub use regression::{Choice, Library, LibraryReport, Regressed, Regression, Sweep};

@@ -35,8 +35,12 @@ const MOST_MISFIT: f64 = 3.0;
 const LEAST_NOISE: f64 = 1e-9;
 /// The solution takes inputs as exact, so their noise must be below this share of their mean square.
 const INPUT_NOISE: f64 = 1e-6;
+/// How many systems of cheaper equations are tried if the best has no solution.
+const PLAINER: usize = 3;
 /// The most nodes times fields that are worth the time.
 const MOST_STATES: usize = 40_000;
+/// With more fields than this, the time for each of those grows with the square of their number.
+const FEW_FIELDS: usize = 4;
 
 /// The χ² of a system's solution.
 pub struct Solution {
@@ -119,7 +123,7 @@ impl Solution {
         let supplied = options.differentiator.is_some() || !options.measured.is_empty();
         if symbols.axes.len() > 1
             || supplied
-            || values > MOST_STATES
+            || values * fields.max(FEW_FIELDS).pow(2) > MOST_STATES * FEW_FIELDS.pow(2)
             || !rankings.iter().all(helps)
             || LEAST_NOISE * null > values as f64
             || !runs.iter().flat_map(|run| &run.variables[fields..]).all(exact)
@@ -131,17 +135,25 @@ impl Solution {
         let best: Vec<Equation> =
             rankings.iter().filter_map(Ranking::best).flat_map(Candidate::equations).cloned().collect();
         let others = rankings.iter().flat_map(|ranking| ranking.runners_up(true));
-        let systems = [pool.model(best.clone())]
-            .into_iter()
-            .chain(others.map(|other| pool.replaced(&best, &other.model)));
-        let mut systems = systems.take_while(|_| !monitor.should_stop());
-        let Some(mut first) = systems.find_map(|system| Anchor::new(&system, &tracks)) else {
-            return Ok(None);
+        // Under strong noise the best equations may have no solution, and then several may have to give way at once.
+        let ladders = Vec::from_iter(rankings.iter().map(Ranking::ladder));
+        let plainer = |rung: usize| {
+            let own = ladders.iter().filter_map(|ladder| ladder.get(rung).or(ladder.last()));
+            Some(Vec::from_iter(own.flat_map(|own| own.equations()).cloned())).filter(|own| *own != best)
         };
-        // Weights from the spline follow the noise that it kept, which would bias the fit.
-        first.tracks.iter_mut().zip(runs).for_each(|(track, run)| tracks::weigh(track, run));
-        let model = pool.model(first.trajectory.equations.clone());
-        let Some(anchor) = Anchor::new(&model, &first.tracks).map(Arc::new) else {
+        let systems = [best.clone()]
+            .into_iter()
+            .chain((0..PLAINER).filter_map(plainer))
+            .map(|system| pool.model(system))
+            .chain(others.map(|other| pool.replaced(&best, &other.model)));
+        let anchored = |system: Model| {
+            let mut first = Anchor::new(&system, &tracks)?;
+            // Weights from the spline follow the noise that it kept, which would bias the fit.
+            first.tracks.iter_mut().zip(runs).for_each(|(track, run)| tracks::weigh(track, run));
+            let model = pool.model(first.trajectory.equations.clone());
+            Some((Arc::new(Anchor::new(&model, &first.tracks)?), model))
+        };
+        let Some((anchor, model)) = systems.take_while(|_| !monitor.should_stop()).find_map(anchored) else {
             return Ok(None);
         };
         let yardstick = Yardstick {

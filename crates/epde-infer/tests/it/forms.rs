@@ -4,7 +4,7 @@ use epde_core::{Leaf, Symbols};
 use epde_data::{Dataset, NoiseKind};
 use epde_infer::{Inference, Knowledge, Options};
 
-use crate::support::{discover, discover_with};
+use crate::support::{assert_model, discover, discover_with, noisy};
 
 /// The solution of `u_t = rate(t, u)` by the classical Runge-Kutta method, with slight noise.
 fn series<const N: usize>(
@@ -61,6 +61,24 @@ fn a_pulse_is_a_gaussian_in_time() {
     let rate = |t: f64, u: f64| 2.0 * (-0.7 * (t - 6.0).powi(2)).exp() - 0.5 * u;
     let inference = discover(&series(|t, [u]| [rate(t, u)], [2.0], 14.0));
     assert_law(&inference, 0, 4, [[6.5, 0.0, 0.0], [40.0, 9.0, 0.0]].map(|p| (p, rate(p[0], p[1]))));
+}
+
+#[test]
+fn a_rate_that_two_equations_hold_is_fitted_once() {
+    let inference = discover(&noisy("power-incidence", 1e-3, 0));
+    let incidence = |field: usize| {
+        let rhs = &inference.model.as_ref().expect("a model").equations[field].equation.rhs;
+        rhs.iter().find(|(_, term)| !term.constants().is_empty()).expect("a fitted exponent").clone()
+    };
+    let [(lost, source), (gained, sink)] = [0, 1].map(incidence);
+    assert_eq!((-lost, &source), (gained, &sink));
+    assert!((gained - 0.5).abs() < 0.005 && (sink.constants()[0] - 1.3).abs() < 0.01, "{gained} {sink:?}");
+}
+
+#[test]
+fn rates_that_differ_stay_apart() {
+    let data = series(|_, [u, v]| [u - 0.5 * u * v, 0.49 * u * v - v], [3.0, 1.0], 14.0);
+    assert_model(&data, &discover(&data), &["u_t = u - 0.5*u*v", "v_t = 0.49*u*v - v"], 2e-3);
 }
 
 #[test]

@@ -93,7 +93,8 @@ impl Search<'_> {
         let Some(mut draft) = self.draft(&runs, &hints, known)? else { return Ok(None) };
         let beside: Vec<Model> = plain.model.iter().map(|model| Model::free(equations(model))).collect();
 
-        let (feedback, mut options) = (Feedback(symbols.variables.len()), self.options.clone());
+        let (feedback, mut options) =
+            (Feedback(symbols.variables.len()), Options { is_draft: true, ..self.options.clone() });
         options.families.push(&feedback);
         let (mut models, mut candidates) = (Vec::new(), plain.candidates);
         // Free-form terms would imitate an error in a delay, so they wait until the lists have failed.

@@ -6,7 +6,9 @@ use epde_core::{Equation, Place, Symbols};
 use epde_infer::Estimate;
 use serde::{Deserialize, Serialize};
 
-use super::{DataSummary, FitSummary, FittedFunction, HiddenState, Parameter, Prediction, Quantity, finite};
+use super::{
+    DataSummary, FitSummary, FittedFunction, HiddenState, Parameter, Prediction, Quantity, Shared, finite,
+};
 
 /// One equation for each field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +31,9 @@ pub struct Model {
     /// The states that a search found and nobody measured. Only the recommendation lists them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hidden: Vec<HiddenState>,
+    /// The terms and factors that its equations share.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared: Vec<Shared>,
     /// Its error when it is solved, if it was checked so.
     #[serde(default)]
     pub prediction: Option<Prediction>,
@@ -88,6 +93,7 @@ impl Model {
                 .map(|own| FittedFunction::new(symbols, own))
                 .collect(),
             hidden: Vec::new(),
+            shared: Shared::all(symbols, estimates),
             prediction: None,
         }
     }
@@ -116,6 +122,7 @@ impl Model {
         let functions = self.functions.iter().map(ToString::to_string);
         functions
             .chain(self.hidden.iter().map(|state| state.convention.clone()))
+            .chain(self.shared.iter().filter(|_| self.fit.is_none()).map(ToString::to_string))
             .chain(self.cautions())
             .collect()
     }

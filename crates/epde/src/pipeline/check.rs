@@ -118,6 +118,9 @@ impl Check<'_> {
 
     /// Gives a model its prediction: over whole runs or, if it cannot follow those, over short stretches.
     fn solve(&self, model: &mut Model) -> Option<Miss> {
+        if self.monitor.should_stop() {
+            return None;
+        }
         let system =
             Typed::new(&self.symbols, &(model.text() + &model.formulas()), &Forecast::default()).ok()?.system;
 

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::{Search, Space};
 use crate::error::InferError;
 use crate::proposer::Proposer;
+use crate::proposers::are_sharp;
 use crate::ranking::Ranking;
 
 /// A law of at most so many terms is short, and one of more than the second number is long.
@@ -15,6 +16,8 @@ const SHORT: usize = 3;
 const LONG: usize = 6;
 /// A left-hand side is promising if a listed equation leaves less than this share of it.
 const PROMISING: f64 = 1e-3;
+/// Where a law leaves less than this share, the data are so precise that all its numbers should be sharp.
+const PRECISE: f64 = 1e-5;
 /// A search is repeated in the metric of its result if it cut χ² by this factor.
 const PROGRESS: f64 = 3.0;
 
@@ -30,8 +33,11 @@ pub fn search(fields: &mut [Search], forms: &dyn Proposer, most: usize) -> Resul
             lenders.flat_map(Search::functions).filter(|own| !offered.contains(own)).collect();
         let lacks =
             |search: &&mut Search| pass == 0 || new.iter().any(|token| !search.functions().contains(token));
-        let results: Vec<_> =
-            fields.par_iter_mut().filter(lacks).map(|search| search.go_beyond(forms, &known, most)).collect();
+        let results: Vec<_> = fields
+            .par_iter_mut()
+            .filter(lacks)
+            .map(|search| search.go_beyond(forms, &known, most, pass > 0))
+            .collect();
         results.into_iter().collect::<Result<(), _>>()?;
         offered = new;
     }
@@ -48,12 +54,24 @@ pub fn search(fields: &mut [Search], forms: &dyn Proposer, most: usize) -> Resul
 }
 
 impl Search<'_> {
-    fn go_beyond(&mut self, forms: &dyn Proposer, known: &[Equation], most: usize) -> Result<(), InferError> {
+    /// With a factor to borrow, even a law that fits is searched on, unless it is very short or its numbers are sharp.
+    fn go_beyond(
+        &mut self,
+        forms: &dyn Proposer,
+        known: &[Equation],
+        most: usize,
+        may_borrow: bool,
+    ) -> Result<(), InferError> {
         let task = self.task;
         let mut leads = task.pool.leads(self.field);
         leads.sort_by_key(|(lhs, _)| !self.is_promising(lhs));
         for (lhs, lead) in leads {
-            if self.should_stop() || !self.may_gain(&lhs, lead) {
+            let is_loose = |best: &Candidate| {
+                let Equation { lhs: own, rhs, .. } = &best.equations()[0];
+                *own == lhs && rhs.len() >= SHORT && !self.is_settled(best)
+            };
+            let borrows = may_borrow && self.ranking.best().is_some_and(is_loose);
+            if self.should_stop() || !(borrows || self.may_gain(&lhs, lead)) {
                 continue;
             }
             let leader = self.ranking.leader(&lhs).cloned();
@@ -63,7 +81,7 @@ impl Search<'_> {
             };
             task.tally.lock().expect("nothing panics while it holds the lock").forms = true;
             let terms = task.pool.terms(lead, Reach::Wide, task.summary)?;
-            let mut space = Space { lhs: lhs.clone(), terms, reach: Reach::Wide, most };
+            let mut space = Space { lhs: lhs.clone(), terms, reach: Reach::Wide, most, thorough: false };
             let (listed, tried) = (self.ranking.clone(), self.tried.clone());
             self.ask(forms, known, &current, leader.is_none(), &mut space)?;
             let closest = |ranking: &Ranking| {
@@ -75,8 +93,8 @@ impl Search<'_> {
             };
             let before = closest(&listed).map_or(f64::INFINITY, |own| own.chi2);
             // The metric of an equation that was far off distorts the choice of small terms, so that choice is made anew.
-            if let Some(found) =
-                closest(&self.ranking).filter(|own| PROGRESS * own.chi2 < before && !self.should_stop())
+            if let Some(found) = closest(&self.ranking)
+                .filter(|own| PROGRESS * own.chi2 < before && !self.is_settled(own) && !self.should_stop())
             {
                 let scale = self.ranking.scale;
                 (self.ranking, self.tried) = (listed, tried);
@@ -101,6 +119,13 @@ impl Search<'_> {
         let terms = terms.filter(|term| term.principal().is_none());
         let tokens = terms.flat_map(Term::factors).map(|factor| factor.token.shape());
         tokens.filter(|token| !token.expr.parts().is_empty()).collect()
+    }
+
+    /// Whether an equation fits to the noise, with numbers that are all sharp.
+    fn is_settled(&self, candidate: &Candidate) -> bool {
+        let Candidate { model, covariance: Some(covariance), .. } = candidate else { return false };
+        self.ranking.scale.fits(candidate)
+            && are_sharp(model.values().into_iter().zip(covariance.diag().sqrt()))
     }
 
     /// Whether the lists explain most of a left-hand side, or explain it better than any other.
@@ -130,9 +155,22 @@ impl Search<'_> {
         let is_cubic = |term: &&Term| term.factors().iter().map(|factor| factor.power).sum::<i32>() > 2;
         let is_long = terms.len() > LONG || (terms.len() > SHORT + 1 && terms.iter().any(is_cubic));
         match lead.orders[0].cmp(&order) {
-            // The derivative of a law hides its source.
-            Ordering::Less => terms.iter().all(is_rate) || is_long || self.is_promising(lhs),
-            Ordering::Equal => is_expansion(&terms) || (is_long && is_series),
+            // The derivative of a law hides its source, and the chain rule puts a rate beside its functions.
+            Ordering::Less => {
+                let is_chained =
+                    terms.iter().any(|term| is_rate(term) && is_function(term) && term.factors().len() > 1);
+                // The rates of a system's fields may stand in for functions of them.
+                let is_system = self.task.pool.symbols.fields > 1;
+                let reads_no_field =
+                    terms.iter().all(|term| is_rate(term) || (is_system && **term == Term::ONE));
+                reads_no_field || is_chained || is_long || self.is_promising(lhs)
+            }
+            // Several functions may be one by an identity, however well they fit.
+            Ordering::Equal if terms.iter().filter(|term| is_function(term)).count() > 1 => true,
+            Ordering::Equal => {
+                let is_suspect = is_long || (terms.len() > SHORT && best.chi2 < PRECISE * best.signal);
+                (is_expansion(&terms) || (is_suspect && is_series)) && !self.is_settled(best)
+            }
             Ordering::Greater => false,
         }
     }
@@ -142,10 +180,9 @@ fn is_function(term: &Term) -> bool {
     term.factors().iter().any(|factor| !factor.token.expr.parts().is_empty())
 }
 
-/// Whether some of the terms may be the expansion of one function: several functions, a function beside a power of
-/// its argument, or three powers of one variable.
+/// Whether some of the terms may be the expansion of one function: a function beside a power of its
+/// argument, or three powers of one variable.
 fn is_expansion(terms: &[&Term]) -> bool {
-    let functions: Vec<_> = terms.iter().filter(|term| is_function(term)).collect();
     let shares = |function: &Term| {
         let jets = function.expr().jets();
         terms.iter().filter(|term| term.expr().jets().iter().all(|jet| jets.contains(jet))).count() > 1
@@ -157,7 +194,6 @@ fn is_expansion(terms: &[&Term]) -> bool {
         let rests: Vec<Term> = terms.iter().map(rest).collect();
         rests.iter().any(|own| rests.iter().filter(|other| *other == own).count() >= 3)
     };
-    functions.len() > 1
-        || functions.into_iter().any(|function| shares(function))
+    terms.iter().any(|term| is_function(term) && shares(term))
         || Term::jets_of(terms.iter().copied()).into_iter().any(has_three)
 }

@@ -38,6 +38,7 @@ impl Proposer for Beam {
         let offers: Vec<Offer> = round.terms.iter().map(offer).collect();
         let (design, target) = round.projection.regression(&round.current.lhs, round.terms);
         let mut search = Subsets::new(design, &target, &offers, round.weight);
+        search.tries_all_pairs = round.thorough;
         let proposal = |subset: &Subset| {
             let mut terms: Vec<Term> = subset.columns.iter().map(|&j| round.terms[j].clone()).collect();
             terms.sort();

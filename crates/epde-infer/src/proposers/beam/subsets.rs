@@ -53,6 +53,8 @@ pub struct Subsets<'a> {
     grown: HashSet<Vec<usize>>,
     cheapest: f64,
     width: usize,
+    /// Whether every pair of columns is tried, at the cost of the whole Gram matrix.
+    pub tries_all_pairs: bool,
     /// How many subsets have been scored.
     pub scored: usize,
 }
@@ -69,6 +71,7 @@ impl<'a> Subsets<'a> {
             width: ((EFFORT / offers.len() as f64) as usize).clamp(WIDTHS.0, WIDTHS.1),
             best: Vec::new(),
             grown: HashSet::new(),
+            tries_all_pairs: false,
             scored: 0,
             design,
             offers,
@@ -80,6 +83,16 @@ impl<'a> Subsets<'a> {
     pub fn search(&mut self, forced: usize, most: usize, should_stop: impl Fn() -> bool) -> &[Vec<Subset>] {
         self.best = vec![Vec::new(); most + 1];
         self.grow((0..forced).collect());
+        // Two columns that nearly cancel each other help only together, and with large means only beside the constant,
+        // which is the cheapest.
+        let constant = (forced..self.offers.len()).find(|&j| self.offers[j].price == self.cheapest);
+        if let Some(constant) = constant.filter(|_| self.tries_all_pairs && most > forced + 2) {
+            let base = Vec::from_iter((0..forced).chain([constant]));
+            for j in (forced..self.offers.len()).filter(|&j| j != constant).take_while(|_| !should_stop()) {
+                self.grow(with(&base, j));
+                self.gram[j] = None;
+            }
+        }
         let mut before = 0;
         while before < self.grown.len() {
             before = self.grown.len();

@@ -47,14 +47,26 @@ impl<'a> Archive<'a> {
 
     /// Scores a genome whose constants are rough: they are fitted before its plain terms are chosen.
     pub fn develop(&self, genome: Genome) -> Option<Rc<Scored>> {
-        let fit = self.start(genome)?.tuned(self.table)?;
-        let first = self.keep(&fit);
-        self.improve(fit, first, f64::INFINITY)
+        self.complete(self.start(genome)?)
     }
 
     /// Scores a genome whose constants come from a fit that left this residual.
     pub fn adjust(&self, genome: Genome, residual: f64) -> Option<Rc<Scored>> {
         self.improve(self.start(genome)?, None, HOPELESS * residual)
+    }
+
+    /// The same for one that is shorter. If it fits nearly as well, it is also noted with no other plain terms.
+    pub fn simplify(&self, genome: Genome, residual: f64) -> Option<Rc<Scored>> {
+        match self.start(genome)? {
+            fit if fit.cost < HOPELESS * residual => self.complete(fit),
+            fit => self.improve(fit, None, HOPELESS * residual),
+        }
+    }
+
+    fn complete(&self, fit: Fit) -> Option<Rc<Scored>> {
+        let fit = fit.tuned(self.table)?;
+        let first = self.keep(&fit);
+        self.improve(fit, first, f64::INFINITY)
     }
 
     fn start(&self, genome: Genome) -> Option<Fit> {

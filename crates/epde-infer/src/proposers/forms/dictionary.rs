@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use epde_core::Term;
+use epde_core::{Expr, Factor, Jet, Leaf, Term, Token};
 use epde_linalg::dot;
 
 use super::fit::{DEPENDENT, Fit, outside};
@@ -25,23 +25,29 @@ pub struct Dictionary {
     entries: Vec<Entry>,
     /// The price of each family.
     prices: Vec<f64>,
+    /// What it took to make.
+    pub work: usize,
 }
 
 impl Dictionary {
     /// The shapes of the other equations, the denominators and the starts, each on the carriers that suit it.
     pub fn new(table: &Table) -> Self {
+        let before = table.work();
         let carriers = |most: i32| {
             let terms = table.carriers.iter().map(|(term, _)| term.clone());
             Vec::from_iter(terms.filter(|term| degree(term) <= Some(most)))
         };
-        let (own, mut simple) = (Term::from(epde_core::Jet::of(table.round.current.field)), carriers(1));
+        let (own, mut simple) = (Term::from(Jet::of(table.round.current.field)), carriers(1));
         let gradients = table
             .states
             .iter()
             .filter(|x| x.as_jet().is_some_and(|jet| jet.orders.total() > jet.orders[0].into()));
         simple.extend(gradients.map(|gradient| gradient.times(&own)));
-        let others = table.round.others.iter().flat_map(|equation| &equation.rhs);
-        let borrowed = others.filter_map(|(_, term)| Gene::borrowing(term));
+        let others = table.round.others.iter().flat_map(|equation| {
+            let pair = [equation.field, table.round.current.field];
+            equation.rhs.iter().flat_map(move |(_, term)| [term.clone(), mirrored(term, pair)])
+        });
+        let borrowed = others.filter_map(|term| Gene::borrowing(&term));
         let is_readable = |gene: &Gene| {
             let (jets, lead) = (gene.shape().0.jets(), table.round.current.lhs.as_jet());
             jets.iter().all(|jet| lead.is_none_or(|lead| jet.orders[0] < lead.orders[0]))
@@ -58,7 +64,7 @@ impl Dictionary {
             (starts::of_coordinates(table), sources),
         ];
         let (mut dictionary, mut families) =
-            (Self { entries: Vec::new(), prices: Vec::new() }, HashMap::new());
+            (Self { entries: Vec::new(), prices: Vec::new(), work: 0 }, HashMap::new());
         for (gene, carriers) in
             groups.iter().flat_map(|(genes, carriers)| genes.iter().map(move |g| (g, carriers)))
         {
@@ -90,7 +96,7 @@ impl Dictionary {
                 }
             }
         }
-        dictionary
+        Self { work: table.work() - before, ..dictionary }
     }
 
     pub fn genes(&self) -> impl ExactSizeIterator<Item = &Gene> {
@@ -117,4 +123,17 @@ impl Dictionary {
         best.sort_by(|a, b| a.0.total_cmp(&b.0));
         best.into_iter().map(|(_, gene)| gene).collect()
     }
+}
+
+/// The term with two fields exchanged. Like units that act on each other have like laws.
+fn mirrored(term: &Term, [first, second]: [usize; 2]) -> Term {
+    let exchanged = |leaf: Leaf| match leaf {
+        Leaf::Jet(jet) if jet.variable == first => Expr::from(Jet { variable: second, ..jet }),
+        Leaf::Jet(jet) if jet.variable == second => Expr::from(Jet { variable: first, ..jet }),
+        _ => leaf.into(),
+    };
+    Term::new(term.factors().iter().map(|Factor { token, power }| Factor {
+        token: Token { expr: token.expr.evaluate::<Expr>(&exchanged).into(), ..token.clone() },
+        power: *power,
+    }))
 }

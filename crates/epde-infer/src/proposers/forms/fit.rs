@@ -6,6 +6,7 @@ use std::rc::Rc;
 use epde_core::{Expr, Term};
 use epde_linalg::{LeastSquares, LevenbergMarquardt, Normal, SmallCholesky, axpy, dot};
 
+use super::are_sharp;
 use super::dual::Dual;
 use super::genome::Genome;
 use super::table::Table;
@@ -81,6 +82,25 @@ impl Fit {
     /// The number of columns before those of the genes.
     fn fixed(&self) -> usize {
         self.columns.len() - self.genome.genes.iter().map(|gene| gene.carriers.len()).sum::<usize>()
+    }
+
+    /// The plain terms, with their coefficients.
+    pub fn plain(&self) -> impl Iterator<Item = (&Term, f64)> {
+        let plain = &self.genome.plain;
+        plain.iter().zip(self.coefficients[self.fixed() - plain.len()..].iter().copied())
+    }
+
+    /// Whether it fits to the noise, with numbers that are all sharp.
+    pub fn is_settled(&self, table: &Table) -> bool {
+        let is_sharp = || {
+            let columns: Vec<Rc<[f64]>> =
+                self.columns.iter().cloned().chain(self.slopes(table).into_iter().map(Rc::from)).collect();
+            let constants = self.genome.genes.iter().flat_map(|gene| gene.shape().1);
+            let values = self.coefficients.iter().copied().chain(constants);
+            let covariance = Normal::of(&columns, &self.residual).covariance();
+            covariance.is_some_and(|covariance| are_sharp(values.zip(covariance.diag().sqrt())))
+        };
+        self.cost < table.floor() && is_sharp()
     }
 
     /// The coefficients of each gene's carriers.

@@ -1,11 +1,14 @@
 //! The search for free-form laws: right-hand sides whose factors are small trees that no list holds.
 
+mod angles;
 mod archive;
 mod dictionary;
 mod dual;
 mod evolve;
+mod factor;
 mod fit;
 mod genome;
+mod kinetics;
 mod linkage;
 mod moves;
 mod rational;
@@ -19,7 +22,6 @@ mod tree;
 use epde_core::Term;
 
 use self::archive::Archive;
-use self::dictionary::Dictionary;
 use self::search::Search;
 use self::table::Table;
 use crate::error::InferError;
@@ -28,8 +30,14 @@ use crate::proposer::{Proposal, Proposer, Round};
 /// With more points than this, a sketch is no longer cheap.
 const MOST_POINTS: usize = 40_000;
 
-/// The work of one search, in values computed. It takes about a second.
-const BUDGET: usize = 400_000_000;
+/// A number is sharp if its standard error is below this share of it.
+const SHARP: f64 = 0.01;
+
+/// Whether the data fix all these values, given with their standard errors. A law that fits with such numbers is no
+/// expansion of another, since the last term of an expansion is barely above the noise.
+pub(crate) fn are_sharp(numbers: impl IntoIterator<Item = (f64, f64)>) -> bool {
+    numbers.into_iter().all(|(value, error)| error <= SHARP * value.abs())
+}
 
 /// Evolves free-form laws by MOEA/DD, from direct proposals and with a descent from the leaders. Its seed is fixed.
 ///
@@ -47,9 +55,8 @@ impl Proposer for Forms {
             return Ok(Vec::new());
         };
         let table = Table::new(round, sketch.as_ref());
-        let (archive, dictionary) = (Archive::new(&table), Dictionary::new(&table));
-        let budget = table.work() + BUDGET;
-        Search { archive: &archive, dictionary: &dictionary, budget }.run();
+        let archive = Archive::new(&table);
+        Search::new(&archive).run();
         round.task.count(archive.fits.get(), None);
 
         // The sketch is not exact, which shows in the constants where the noise is slight.

@@ -13,6 +13,8 @@ use super::tree::{Fixed, Free, Number, Summand, Tree};
 
 /// A number is tried at a simple value that lies within this share of it.
 const NEAR: f64 = 0.2;
+/// The largest whole exponent that counts as simple, and the largest half.
+const HIGHEST: [f64; 2] = [16.0, 4.0];
 /// The size of a new summand, as a share of its sum.
 const SLIGHT: f64 = 0.01;
 
@@ -103,13 +105,15 @@ fn simple_exponents(exponent: f64) -> Vec<f64> {
         [exponent.round(), (2.0 * exponent).round() / 2.0].into_iter().chain(thirds).collect();
     simple.dedup();
     simple.retain(|simple| {
-        *simple != 0.0 && simple.abs() <= 12.0 && (simple - exponent).abs() < NEAR * simple.abs()
+        *simple != 0.0
+            && simple.abs() <= HIGHEST[usize::from(simple.fract() != 0.0)]
+            && (simple - exponent).abs() < NEAR * simple.abs()
     });
     simple
 }
 
 /// Drops a summand, snaps a number to a simple value, or takes a kindred function.
-fn poorer(_: &Table, tree: &Tree, _root: bool) -> Vec<Tree> {
+fn poorer(table: &Table, tree: &Tree, _root: bool) -> Vec<Tree> {
     let (mut all, sum) = (Vec::new(), &tree.sum);
     let with = |outer, scale: f64| {
         let scaled = |weight: Number| match weight {
@@ -164,6 +168,12 @@ fn poorer(_: &Table, tree: &Tree, _root: bool) -> Vec<Tree> {
         all.push(with(Power(Fixed(-3.0 - p)), 1.0));
     }
     all.extend((tree.outer == Call(Tanh) && sum.len() == 1).then(|| Tree::of(Call(Sign), &sum[0].term)));
+    // Over a narrow range, an exponential is a power.
+    if let (Call(Exp), [Summand { weight, term, inner: None }]) = (tree.outer, &sum[..]) {
+        let spread = Spread::of(table, term);
+        let power = Tree::of(Power(Free(weight.value() * spread.quantile(0.5))), term);
+        all.extend(spread.is_positive().then_some(power));
+    }
     all.retain(|tree| tree.sum.iter().any(|summand| !summand.is_constant()));
     all
 }

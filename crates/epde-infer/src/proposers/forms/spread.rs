@@ -6,7 +6,7 @@ use ndarray::aview1;
 use super::dual::zip;
 use super::fit::Fit;
 use super::table::Table;
-use super::tree::{Fixed, Number, Outer, Tree};
+use super::tree::{Fixed, Number, Outer, Summand, Tree};
 
 /// A function that departs from a constant or from a line by less than this share is its first Taylor terms.
 const SLIGHT: f64 = 0.01;
@@ -72,7 +72,8 @@ fn is_flat(values: &[f64]) -> bool {
     values.std(0.0) <= SLIGHT * values.mean().unwrap_or(0.0).abs()
 }
 
-/// Whether the outer function of a tree, or of one inside it, is nearly constant or linear on its argument.
+/// Whether the outer function of a tree, or of one inside it, is nearly constant or linear on its argument, or
+/// on one summand of that.
 fn is_idle(table: &Table, tree: &Tree) -> bool {
     let (mut constants, mut own) = (Vec::new(), Vec::new());
     let (expr, argument) = (tree.expr(&mut constants), tree.argument(&mut own));
@@ -86,7 +87,14 @@ fn is_idle(table: &Table, tree: &Tree) -> bool {
         Outer::Ramp | Outer::Modulus(Fixed(1.0)) => Some(beyond(0.0, |x| x)),
         _ => None,
     };
-    is_line
+    let is_slight = |summand: &Summand| {
+        let mut constants = Vec::new();
+        let own = table.evaluate(&summand.expr(&mut constants), &constants, false).values;
+        !summand.is_constant() && aview1(&own).std(0.0) < SLIGHT * dx.std(0.0)
+    };
+    // A long sum is a factor in its own right.
+    (is_line && !(tree.outer == Outer::Power(Fixed(1.0)) && tree.sum.len() > 2))
+        || (matches!(tree.outer, Outer::Call(_)) && tree.sum.iter().any(is_slight))
         || is_flat(&y)
         || past_kink.is_some_and(|count| (count.min(x.len() - count) as f64) < FEWEST_POINTS)
         || tree.sum.iter().filter_map(|summand| summand.inner.as_ref()).any(|inner| is_idle(table, inner))

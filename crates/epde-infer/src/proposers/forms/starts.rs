@@ -70,12 +70,14 @@ fn smooth(x: &Term, spread: &Spread) -> Vec<Tree> {
     let (span, reach) = (spread.span(), spread.reach());
     let exponents = [0.3, 0.7, 1.5, 2.5, 5.5]
         .into_iter()
-        .chain([-0.5, -1.5].into_iter().filter(|_| spread.is_positive()));
+        .chain([-0.5, -1.5, -5.5].into_iter().filter(|_| spread.is_positive()));
     let mut trees: Vec<Tree> = exponents.map(|p| Tree::of(spread.power(Free(p)), x)).collect();
     for distance in [0.02, 0.1, 0.5] {
-        trees
-            .extend([Power(Fixed(-1.0)), Call(Log)].map(|outer| affine(outer, 1.0, x, spread.at(-distance))));
-        trees.push(affine(Power(Fixed(-1.0)), -1.0, x, spread.at(1.0 + distance)));
+        for outer in [-1.0, -2.0, 0.5].map(|exponent| Power(Fixed(exponent))) {
+            trees.push(affine(outer, 1.0, x, spread.at(-distance)));
+            trees.push(affine(outer, -1.0, x, spread.at(1.0 + distance)));
+        }
+        trees.push(affine(Call(Log), 1.0, x, spread.at(-distance)));
     }
     trees.extend([-20.0, -7.0, -2.5, 2.5, 7.0].map(|rise| scaled(Call(Exp), rise / span, x)));
     if spread.is_positive() {

@@ -9,7 +9,7 @@ use epde_linalg::dot;
 use ndarray::Array2;
 
 use super::dual::{Dual, zip};
-use super::genome::Gene;
+use super::genome::{Gene, Genome};
 use crate::proposer::Round;
 
 /// The most plain terms that a right-hand side chooses from, and the most that may carry one shape.
@@ -135,6 +135,12 @@ impl<'a> Table<'a> {
 
     pub fn limits(&self) -> &Limits {
         &self.round.task.pool.knowledge(self.round.current.field).limits
+    }
+
+    /// The genome of a right-hand side, less its required terms.
+    pub fn genome<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> Genome {
+        let required = &self.round.terms[..self.round.required];
+        Genome::of(terms.into_iter().filter(|term| required.iter().all(|own| own.shape() != term.shape())))
     }
 
     /// Whether a gene's shape keeps to the limits on functions and size.

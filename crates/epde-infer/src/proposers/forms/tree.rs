@@ -39,11 +39,11 @@ pub enum Outer {
     Modulus(Number),
     /// `s/(c + s)`.
     Saturation(Number),
-    /// `min(s, c)`.
+    /// `s + c - abs(s - c)`, which is twice the lesser of `s` and `c`.
     Ceiling(Number),
-    /// `max(min(s, c), -c)`.
+    /// `abs(s + c) - abs(s - c)`, which is twice `s` held between `-c` and `c`.
     Clamp(Number),
-    /// `max(s, 0)`.
+    /// `s + abs(s)`, which is twice the positive part of `s`.
     Ramp,
     /// `1/(1 + exp(s))`.
     Logistic,
@@ -133,12 +133,18 @@ impl Tree {
             Outer::Power(exponent) => power(s, exponent),
             Outer::Modulus(exponent) => power(s.call(Function::Abs), exponent),
             Outer::Saturation(half) => s.clone().times(half.expr(constants).plus(s).pow(-1.0)),
-            Outer::Ceiling(limit) => s.combine(Operator::Min, limit.expr(constants)),
+            Outer::Ceiling(limit) => {
+                let limit = limit.expr(constants);
+                let gap = s.clone().plus(negated(limit.clone())).call(Function::Abs);
+                Expr::sum([s, limit, negated(gap)])
+            }
             Outer::Clamp(limit) => {
                 let limit = limit.expr(constants);
-                s.combine(Operator::Min, limit.clone()).combine(Operator::Max, negated(limit))
+                let [above, below] =
+                    [limit.clone(), negated(limit)].map(|c| s.clone().plus(c).call(Function::Abs));
+                above.plus(negated(below))
             }
-            Outer::Ramp => s.combine(Operator::Max, 0.0.into()),
+            Outer::Ramp => s.clone().plus(s.call(Function::Abs)),
             Outer::Logistic => s.call(Function::Exp).plus(1.0.into()).pow(-1.0),
             Outer::Hyperbolic(sign) => {
                 s.clone().call(Function::Exp).plus(negated(s).call(Function::Exp).times(sign.into()))
@@ -147,10 +153,16 @@ impl Tree {
         }
     }
 
-    /// The tree as a factor of a term.
+    /// The tree as a factor of a term, up to its sign: a whole power is not written with all its summands negative.
     pub fn factor(&self) -> Factor {
-        let mut constants = Vec::new();
-        let (base, power) = match self.expr(&mut constants) {
+        let (mut tree, mut constants) = (self.clone(), Vec::new());
+        let is_whole = matches!(self.outer, Outer::Power(Fixed(n)) if n.fract() == 0.0);
+        if is_whole && self.sum.iter().all(|summand| summand.weight.value() < 0.0) {
+            for Summand { weight: Fixed(weight) | Free(weight), .. } in &mut tree.sum {
+                *weight = -*weight;
+            }
+        }
+        let (base, power) = match tree.expr(&mut constants) {
             Expr::Power(base, n) if n.fract() == 0.0 => (*base, n.0 as i32),
             expr => (expr, 1),
         };
