@@ -27,7 +27,7 @@ def stop(*_: object) -> None:
     raise OutOfTime
 
 
-def serve(works: dict[str, Work]) -> None:
+def serve(works: dict[str, Work], clock: Callable[[], float] = time.thread_time) -> None:
     """Answer the request in the folder that the first argument names."""
     folder = Path(sys.argv[1])
     request = json.loads((folder / "request.json").read_text())
@@ -41,9 +41,9 @@ def serve(works: dict[str, Work]) -> None:
         while not times or sum(times) < request["repeat_for"]:
             signal.setitimer(signal.ITIMER_PROF, request["time_limit"])
             # While that timer runs, Linux counts the whole process's time only in ticks.
-            start = time.thread_time()
+            start = clock()
             answer = works[request["work"]](request, axes, fields)
-            times.append(time.thread_time() - start)
+            times.append(clock() - start)
             signal.setitimer(signal.ITIMER_PROF, 0)
     except OutOfTime:
         times = []

@@ -1,7 +1,8 @@
-//! Times us beside PySINDy, Python EPDE, SciPy and PASTIS.
+//! Times us beside PySINDy, Python EPDE, SciPy, PASTIS and Operon.
 
 mod contest;
 mod fits;
+mod forms;
 mod peer;
 mod stochastic;
 
@@ -20,9 +21,10 @@ use crate::inputs::Input;
 #[derive(Args)]
 pub struct Options {
     /// The peers. Each is installed from PyPI under target/peers when it is first needed.
-    #[arg(long, value_delimiter = ',', default_value = "pysindy,epde,scipy,pastis")]
+    #[arg(long, value_delimiter = ',', default_value = "pysindy,epde,scipy,pastis,operon")]
     peer: Vec<Peer>,
-    /// The cases. Default: all. Python EPDE meets only the four of the paper, and PASTIS only stochastic-lorenz.
+    /// The cases. Default: all. Python EPDE meets only the four of the paper, PASTIS only stochastic-lorenz, and
+    /// Operon only free-form.
     #[arg(long, value_delimiter = ',', value_parser = cases())]
     case: Vec<String>,
     /// The noise in per cent of each sample's magnitude.
@@ -38,6 +40,7 @@ const OTHERS: [(&str, Input); 3] =
     [("series", Input::Series(100_000)), ("line", Input::Line(500, 1_024)), ("plane", Input::Plane(50, 64))];
 
 const STOCHASTIC: &str = "stochastic-lorenz";
+const FREE_FORM: &str = "free-form";
 
 fn cases() -> PossibleValuesParser {
     let paper = epde_catalogue::paper().into_iter().map(|problem| problem.name);
@@ -45,7 +48,7 @@ fn cases() -> PossibleValuesParser {
         paper
             .chain(OTHERS.map(|(name, _)| name))
             .chain(fits::CASES.map(|case| case.name))
-            .chain([STOCHASTIC]),
+            .chain([STOCHASTIC, FREE_FORM]),
     )
 }
 
@@ -92,7 +95,7 @@ pub fn run(options: &Options) -> Result<()> {
             let pairs = one_thread.install(|| match peer {
                 Peer::Pysindy => contest.against_pysindy(),
                 Peer::Epde => contest.against_epde(),
-                Peer::Scipy | Peer::Pastis => Ok(Vec::new()),
+                Peer::Scipy | Peer::Pastis | Peer::Operon => Ok(Vec::new()),
             });
             rows.extend(pairs?.into_iter().map(|pair| cells(name, pair)));
         }
@@ -109,9 +112,13 @@ pub fn run(options: &Options) -> Result<()> {
         let pair = one_thread.install(|| stochastic::against_pastis(&exchange, options.time_limit.into()))?;
         rows.push(cells(STOCHASTIC, pair));
     }
+    if options.peer.contains(&Peer::Operon) && crate::selects(&options.case, &FREE_FORM.to_owned()) {
+        let pair = one_thread.install(|| forms::against_operon(&exchange, options.time_limit.into()))?;
+        rows.push(cells(FREE_FORM, pair));
+    }
     let note = "CPU time on one thread, without imports and the reading of files. An answer is right if it has \
         exactly the true terms: ours is the recommendation, and Python EPDE's is any member of its front, \
-        without the bias that it always fits.";
+        without the bias that it always fits. Operon's is any member of its fronts that holds the true terms.";
     let section = Section::new("times", format!("At {}% noise", options.noise), note, Body::Table(rows));
     print!("{}", section.markdown());
     document::write(&folder, "Speed beside the peers", "From cargo xtask bench.", &[section])

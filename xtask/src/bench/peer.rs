@@ -20,6 +20,8 @@ pub enum Peer {
     Scipy,
     /// PASTIS, in the package StochasticForceInference.
     Pastis,
+    /// Operon, in the package pyoperon.
+    Operon,
 }
 
 /// What `peers/harness.py` writes.
@@ -38,6 +40,7 @@ impl Peer {
             Self::Epde => "epde",
             Self::Scipy => "scipy",
             Self::Pastis => "pastis",
+            Self::Operon => "operon",
         }
     }
 
@@ -48,6 +51,7 @@ impl Peer {
             // It declares no dependencies.
             Self::Epde => "epde==1.2.17 numpy scipy scikit-learn matplotlib pandas psutil seaborn dill torch",
             Self::Pastis => "stochasticforceinference==2.0.4",
+            Self::Operon => "pyoperon==0.6.2 scikit-learn scipy",
         }
     }
 
