@@ -157,8 +157,9 @@ impl Search<'_> {
         match lead.orders[0].cmp(&order) {
             // The derivative of a law hides its source, and the chain rule puts a rate beside its functions.
             Ordering::Less => {
-                let is_chained =
-                    terms.iter().any(|term| is_rate(term) && is_function(term) && term.factors().len() > 1);
+                let is_chained = terms
+                    .iter()
+                    .any(|term| is_rate(term) && !is_polynomial(term) && term.factors().len() > 1);
                 // The rates of a system's fields may stand in for functions of them.
                 let is_system = self.task.pool.symbols.fields > 1;
                 let reads_no_field =

@@ -25,6 +25,8 @@ pub struct Dictionary {
     entries: Vec<Entry>,
     /// The price of each family.
     prices: Vec<f64>,
+    /// The shapes of the other equations.
+    pub borrowed: Vec<Gene>,
     /// What it took to make.
     pub work: usize,
 }
@@ -57,14 +59,15 @@ impl Dictionary {
         } else {
             vec![Term::ONE]
         };
+        let borrowed = Vec::from_iter(borrowed.filter(is_readable).map(Gene::bare));
         let groups = [
-            (borrowed.filter(is_readable).map(Gene::bare).collect(), carriers(2)),
+            (borrowed.clone(), carriers(2)),
             (rational::denominators(table), carriers(2)),
             (starts::of_states(table), simple),
             (starts::of_coordinates(table), sources),
         ];
         let (mut dictionary, mut families) =
-            (Self { entries: Vec::new(), prices: Vec::new(), work: 0 }, HashMap::new());
+            (Self { entries: Vec::new(), prices: Vec::new(), borrowed, work: 0 }, HashMap::new());
         for (gene, carriers) in
             groups.iter().flat_map(|(genes, carriers)| genes.iter().map(move |g| (g, carriers)))
         {

@@ -97,8 +97,13 @@ impl<'a> Search<'a> {
                 self.look(background, FIRST_LOOK / if brief { 3 } else { 1 });
             }
         }
+        // Another equation's factor is likely enough to be tried whatever it seems to explain.
+        let constant = Genome { plain: vec![Term::ONE], genes: Vec::new() };
+        for gene in self.dictionary().borrowed.iter().take(LATER_LOOK).take_while(|_| !self.is_spent()) {
+            archive.develop(constant.with(gene.clone()));
+        }
         // Where the fields move much alike, even a linear background takes up what a function of them would explain.
-        self.look(&Genome { plain: vec![Term::ONE], genes: Vec::new() }, if brief { 0 } else { LATER_LOOK });
+        self.look(&constant, if brief { 0 } else { LATER_LOOK });
         self.log("looked");
         if !brief && !self.is_spent() && !self.leader().is_some_and(|best| best.is_settled(table)) {
             for genome in kinetics::laws(table) {
