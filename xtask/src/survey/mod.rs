@@ -18,7 +18,7 @@ use crate::process::{self, Epde, Measured};
 
 /// A command is repeated up to so many times, until it has taken so many seconds. The fastest run counts.
 const REPEATS: usize = 5;
-const REPEAT_FOR: f64 = 8.0;
+const REPEAT_FOR: f64 = 2.0;
 /// The libraries that write the formats that we only read.
 const WRITERS: &str = "numpy scipy h5py netCDF4 openpyxl";
 

@@ -78,7 +78,7 @@ pub fn promising(
     // A long step along a flat direction may lead to no fit, so the best of the shortest steps is always tried.
     let without = |dropped: &usize| subset(first.iter().copied().filter(|i| i != dropped).collect());
     let nearest = first.iter().filter_map(without).min_by(|a, b| a.score.total_cmp(&b.score));
-    beam(first.clone(), pool.len(), &subset).into_iter().take(PROPOSED).chain(nearest).map(written).collect()
+    beam(first.clone(), pool.len(), subset).into_iter().take(PROPOSED).chain(nearest).map(written).collect()
 }
 
 /// The best subsets that dropping, adding and swapping members leads to, best first.
