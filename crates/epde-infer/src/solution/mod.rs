@@ -141,11 +141,10 @@ impl Solution {
             let own = ladders.iter().filter_map(|ladder| ladder.get(rung).or(ladder.last()));
             Some(Vec::from_iter(own.flat_map(|own| own.equations()).cloned())).filter(|own| *own != best)
         };
-        let systems = [best.clone()]
+        let systems = [pool.model(best.clone())]
             .into_iter()
-            .chain((0..PLAINER).filter_map(plainer))
-            .map(|system| pool.model(system))
-            .chain(others.map(|other| pool.replaced(&best, &other.model)));
+            .chain(others.map(|other| pool.replaced(&best, &other.model)))
+            .chain((0..PLAINER).filter_map(plainer).map(|system| pool.model(system)));
         let anchored = |system: Model| {
             let mut first = Anchor::new(&system, &tracks)?;
             // Weights from the spline follow the noise that it kept, which would bias the fit.
