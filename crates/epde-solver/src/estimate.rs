@@ -35,15 +35,13 @@ impl Problem<'_> {
         self.refit_from(Start::Own)
     }
 
-    /// The same for a model that misses by far more than the noise, whose values have these standard errors.
-    ///
-    /// Left free, the first states would take up the model's error, and so would the parameters that a solution hardly
-    /// feels. So each run starts where a forecast of it would, and the two estimates are weighed by their precisions.
+    /// The same for a model that misses by far more than the noise. Left free, the first states would take up its error,
+    /// so each run starts where a forecast of it would.
     ///
     /// # Errors
     /// As for [`refit`](Self::refit), or if the data do not give a first state.
-    pub fn refit_approximate(&self, errors: &[f64]) -> Result<Estimate, SolveError> {
-        Ok(self.refit_from(Start::Forecast)?.combined(&self.model.values(), errors))
+    pub fn refit_approximate(&self) -> Result<Estimate, SolveError> {
+        self.refit_from(Start::Forecast)
     }
 
     fn refit_from(&self, start: Start) -> Result<Estimate, SolveError> {

@@ -169,7 +169,7 @@ impl<'a> Engine<'a> {
             inference = self.search_third_order(&runs, inference)?;
         }
         if self.is_default() && !self.options.is_draft {
-            refit_driven(&mut inference, self.pool, &runs, self.monitor);
+            refit_driven(&mut inference, self.pool, given, &runs, self.monitor);
             add_cumulative(&mut inference, self.pool.symbols, &runs, self.monitor);
         }
         Ok(Inference { noise, ..inference })

@@ -4,14 +4,13 @@
 //! makes it stray ever further.
 
 use epde_core::observations::Observed;
-use epde_core::{Equation, Symbols, Term};
-use epde_solver::{Predictor, System};
+use epde_core::{Symbols, Term};
 use rayon::prelude::*;
 
+use super::check::Check;
 use super::proposed::readings;
 use crate::conclusion::pareto;
 use crate::outcome::{Estimate, Finding, Inference, Verdict};
-use crate::policy::Miss;
 use crate::proposer::Monitor;
 
 /// A longer equation is solved if it cuts the weak misfit by this factor, and at most so many are for each field.
@@ -39,12 +38,9 @@ pub fn add_cumulative(
     if longer.is_empty() || monitor.should_stop() {
         return;
     }
-    let predictor = Predictor::new(&Vec::from_iter(runs.iter().map(readings)), symbols.fields);
-    let noise: Vec<f64> = runs[0].variables.iter().map(|field| field.noise.mean.sqrt()).collect();
+    let check = Check::new(symbols, &Vec::from_iter(runs.iter().map(readings)), &runs[0], monitor);
     let miss = |finding: &Finding| {
-        let equations: Vec<Equation> = finding.equations.iter().map(|own| own.equation.clone()).collect();
-        let errors = predictor.whole(&System::new(symbols, &equations).ok()?, &|| monitor.should_stop())?;
-        Some(Miss::new(&errors, &noise, &predictor.variances))
+        check.miss(&Vec::from_iter(finding.equations.iter().map(|own| own.equation.clone())))
     };
     let Some(first) = miss(&model).filter(|first| first.drifts()) else { return };
     let with = |estimates: &[&Estimate]| {

@@ -3,6 +3,7 @@
 //! The weak form treats each equation alone, and linearises around a spline. Fitting the solution
 //! uses all fields at once and reaches the statistical limit.
 
+mod check;
 mod cumulative;
 mod integral;
 pub mod proposed;
@@ -14,7 +15,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use epde_core::observations::{Observed, noise_dof};
-use epde_core::{Baseline, Candidate, Design, Equation, Model, Pool, Projection, ScoreError, Scorer, Term};
+use epde_core::{
+    Baseline, Candidate, Design, Equation, Expr, Function, Model, Pool, Projection, ScoreError, Scorer, Term,
+};
 use epde_diff::Smoothed;
 use epde_solver::{Track, Trajectory};
 use ndarray::{Array1, Array2};
@@ -106,7 +109,12 @@ impl Solution {
             let is_free = |best: &Candidate| {
                 best.model.movable().len() == Model::free(best.equations().to_vec()).parameters().len()
             };
-            ranking.best().is_some_and(|best| nearly_fits(best) && is_free(best))
+            // The integration rule cannot follow a switch, so a smooth stand-in would win with no contest.
+            let switches =
+                |term: &Term| term.expr().any(&|part| matches!(part, Expr::Call(Function::Sign, _)));
+            let is_smooth =
+                |best: &Candidate| !best.equations().iter().flat_map(Equation::terms).any(switches);
+            ranking.best().is_some_and(|best| nearly_fits(best) && is_free(best) && is_smooth(best))
                 && ranking.verdict() != Verdict::None
         };
         let null: f64 = rankings

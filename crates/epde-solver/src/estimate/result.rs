@@ -77,7 +77,7 @@ impl Estimate {
 
     /// The estimate after another of each slot, with these standard errors, has been taken in as Kalman's filter
     /// takes in a reading. An error that is not positive and finite says nothing.
-    pub(super) fn combined(mut self, others: &[f64], errors: &[f64]) -> Self {
+    pub fn combined(mut self, others: &[f64], errors: &[f64]) -> Self {
         let mut values = Array1::from_iter(self.parameters.iter().map(|parameter| parameter.value));
         let matrix = &mut self.covariance.matrix;
         for (entry, &(slot, _)) in
