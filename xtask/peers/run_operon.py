@@ -25,7 +25,7 @@ FUNCTIONS = {name: getattr(np, name) for name in ("sin", "cos", "tan", "exp", "l
 
 def evolve(request: Request, axes: list[Array], fields: list[Array]) -> list[list[str]]:
     """Give, for each field, the fronts of as many starts as its share of the time allows."""
-    from pyoperon.sklearn import SymbolicRegressor  # noqa: PLC0415 (the judge need not wait for it)
+    from pyoperon.sklearn import SymbolicRegressor  # The judge need not wait for it.
 
     names, t, inner = ["t", *request["fields"]], axes[0], slice(EDGE, -EDGE)
     splines = [[make_smoothing_spline(t, run) for run in field.T] for field in fields]
