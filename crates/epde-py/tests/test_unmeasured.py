@@ -44,3 +44,13 @@ def test_a_source_is_fitted_with_a_band():
     assert np.mean((source["s_low"] < truth) & (truth < source["s_high"])) > 0.8
     for model in (fitted, fitted.model):
         assert ep.simulate(model, data).relative_error["u"] < 0.03
+
+
+def test_a_diffusivity_stays_constant_where_a_pulse_leaves_the_field_flat():
+    t, x = np.linspace(0, 10, 200)[:, None], np.linspace(-8, 8, 256)
+    centre = 0.3 * t - 2 + 0.5 * np.sin(t) + 0.2 * np.sin(2.3 * t) + 0.3 * np.tanh(2 * t - 12)
+    width = 0.2 + 4 * 0.1 * t
+    u = np.exp(-((x - centre) ** 2) / width) / np.sqrt(width)
+    model = ep.discover({"t": t[:, 0], "x": x, "u": noisy(u, 0.1)}).model
+    assert list(model.functions) == ["a"]
+    assert "u_xx" in str(model)

@@ -144,7 +144,8 @@ impl<'a> Search<'a> {
             found = Some((choice, fitted));
         }
         let Some((choice, fitted)) = found else { return Ok(None) };
-        let score = fitted.posterior.score + fitted.unknowns.iter().map(|own| price(own, scale)).sum::<f64>();
+        let fitted = self.without_idle_functions(&problem, fitted)?;
+        let (score, rough) = (self.priced(&fitted), problem.equation(&fitted));
         let ahead = law.map_or(Ok(f64::INFINITY), |law| self.score(&problem, law))? - score;
         let fits = fitted.posterior.chi2 <= scale.plausible(fitted.rows - fitted.posterior.effective);
         tracing::debug!(score, ahead, fits, choice.has_rival);
@@ -159,6 +160,25 @@ impl<'a> Search<'a> {
             fitted,
             verdict,
         }))
+    }
+
+    /// The fit with a constant for each function that does no better when both are fitted in their own metrics. Any one
+    /// metric favours a coefficient that falls to zero wherever its term is mere noise (regression dilution).
+    fn without_idle_functions(&self, problem: &Problem, mut fitted: Fitted) -> Result<Fitted, InferError> {
+        for i in (0..fitted.unknowns.len()).take_while(|_| !self.monitor.should_stop()) {
+            let mut unknowns = fitted.unknowns.clone();
+            if std::mem::take(&mut unknowns[i].axes).is_empty() {
+                continue;
+            }
+            let plain = problem.fit(&fitted.known, &unknowns, &problem.equation(&fitted))?;
+            fitted = plain.filter(|plain| self.priced(plain) < self.priced(&fitted)).unwrap_or(fitted);
+        }
+        Ok(fitted)
+    }
+
+    /// The score of a fit, with the prices of its unknowns.
+    fn priced(&self, fitted: &Fitted) -> f64 {
+        fitted.posterior.score + fitted.unknowns.iter().map(|own| price(own, self.ranking.scale)).sum::<f64>()
     }
 
     /// The score of an equation with a formula, on the same test functions.
