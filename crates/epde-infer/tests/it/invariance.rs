@@ -19,7 +19,11 @@ fn units_rescale_the_coefficients_and_change_nothing_else() {
     for (seed, name) in (0..).zip(["van-der-pol", "brusselator", "rossler", "burgers", "kpz", "telegraph"]) {
         let (data, mut normal) = (noisy(name, 0.03, seed), normals(seed));
         let mut units = |count: usize| (0..count).map(|_| 10f64.powf(4.0 * normal())).collect::<Vec<f64>>();
-        let (fields, axes) = (units(data.field_count()), units(data.axes().len()));
+        let (mut fields, axes) = (units(data.field_count()), units(data.axes().len()));
+        // Its equations share a rate, which is one number only while the two species have one unit.
+        if name == "brusselator" {
+            fields[1] = fields[0];
+        }
         let scaled = changed(&data, |run| {
             run.values.iter_mut().zip(&fields).for_each(|(values, unit)| *values *= *unit);
             let coordinates = axes

@@ -39,7 +39,7 @@ pub enum Outer {
     Modulus(Number),
     /// `s/(c + s)`.
     Saturation(Number),
-    /// `s + c - abs(s - c)`, which is twice the lesser of `s` and `c`.
+    /// `min(s, c)`.
     Ceiling(Number),
     /// `abs(s + c) - abs(s - c)`, which is twice `s` held between `-c` and `c`.
     Clamp(Number),
@@ -133,11 +133,7 @@ impl Tree {
             Outer::Power(exponent) => power(s, exponent),
             Outer::Modulus(exponent) => power(s.call(Function::Abs), exponent),
             Outer::Saturation(half) => s.clone().times(half.expr(constants).plus(s).pow(-1.0)),
-            Outer::Ceiling(limit) => {
-                let limit = limit.expr(constants);
-                let gap = s.clone().plus(negated(limit.clone())).call(Function::Abs);
-                Expr::sum([s, limit, negated(gap)])
-            }
+            Outer::Ceiling(limit) => s.combine(Operator::Min, limit.expr(constants)),
             Outer::Clamp(limit) => {
                 let limit = limit.expr(constants);
                 let [above, below] =
