@@ -100,8 +100,8 @@ impl Feature {
     fn dataset(self, samples: usize) -> Result<Dataset> {
         let (initial, until) = (texts(self.initial), Some(self.step * samples as f64));
         let model = Some(self.law.to_owned());
-        let mut forecast =
-            Forecast { model, initial, until, samples: Some(samples + 1), ..Forecast::default() };
+        let samples = (self.name != MAP.name).then_some(samples + 1);
+        let mut forecast = Forecast { model, initial, until, samples, ..Forecast::default() };
         let is_driven = self.flags == DRIVEN.flags;
         if is_driven {
             forecast.forcing = vec![format!("f={}", self.formula)];
