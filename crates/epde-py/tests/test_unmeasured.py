@@ -54,3 +54,14 @@ def test_a_diffusivity_stays_constant_where_a_pulse_leaves_the_field_flat():
     model = ep.discover({"t": t[:, 0], "x": x, "u": noisy(u, 0.1)}).model
     assert list(model.functions) == ["a"]
     assert "u_xx" in str(model)
+
+
+def test_a_held_input_keeps_its_timing_where_dense_samples_are_averaged():
+    t, w = 0.05 * np.arange(2000), np.sqrt(2.2 - 0.25**2)
+    f = np.where(np.arange(2000) // 200 % 2, -1.0, 1.0)
+    # The step response of u_tt = -2.2*u - 0.5*u_t + 1.4*f, half a second after each step.
+    ages = np.maximum(t[:, None] - np.r_[0, 10 * np.arange(1, 10) + 0.5], 0)
+    steps = 1 - np.exp(-0.25 * ages) * (np.cos(w * ages) + 0.25 / w * np.sin(w * ages))
+    u = 1.4 / 2.2 * steps @ np.r_[1, 2 * (-1.0) ** np.arange(1, 10)]
+    fitted = ep.fit("u_tt = a*u + b*u_t + c*f(t - d)", {"t": t, "u": noisy(u, 0.02), "f": f}, inputs="f")
+    assert fitted.model.parameters["d"].value == pytest.approx(0.5, abs=0.004)

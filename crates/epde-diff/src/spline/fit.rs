@@ -99,6 +99,15 @@ impl Surface {
     pub fn switches(&self) -> Option<&[f64]> {
         (self.bases[0].degree() == 0).then(|| self.bases[0].inner_knots())
     }
+
+    /// The mean of a held series between two times; nothing for a smooth one.
+    pub fn mean_level(&self, from: f64, to: f64) -> Option<f64> {
+        let (switches, levels) = (self.switches()?, flat(&self.coefficients));
+        let first = switches.partition_point(|&t| t <= from);
+        let inside = (first..switches.len()).take_while(|&k| switches[k] < to);
+        let change = |k: usize| (levels[k + 1] - levels[k]) * (to - switches[k]) / (to - from);
+        Some(levels[first] + inside.map(change).sum::<f64>())
+    }
 }
 
 /// Applies one operator to each axis; the last axis goes first, while the array is small.

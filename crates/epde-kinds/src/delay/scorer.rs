@@ -52,9 +52,12 @@ impl Delayed {
                 }
             }
             times.extend(own);
-            for (position, (variable, smoothed)) in variables.iter_mut().zip(&run.variables).enumerate() {
-                variable.held |= position >= fields && epde_diff::is_held(flat(&smoothed.samples));
+            for (variable, smoothed) in variables.iter_mut().zip(&run.variables) {
+                variable.held |= smoothed.is_held();
                 for (i, (&y, &u)) in smoothed.samples.iter().zip(&smoothed.fit).enumerate() {
+                    // A sample that is the mean of a block lies at its middle, but a level lasts until the next one.
+                    let level = smoothed.surface.mean_level(own[i], own[(i + 1).min(own.len() - 1)]);
+                    let (y, u) = level.map_or((y, u), |level| (level, level));
                     let variance =
                         smoothed.noise.variance(u) * smoothed.noise.inflation() / smoothed.weight(i);
                     variable.samples.push(if y.is_nan() { u } else { y });
